@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.installed
+DEMO_MODEL := HuggingFaceTB/SmolLM2-135M-Instruct
+
+.PHONY: install demo test lint bench
+
+install: $(READY)
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+demo: $(READY)
+	$(BIN)/lm_eval --model hf --model_args pretrained=$(DEMO_MODEL),dtype=float32 --device cpu \
+		--tasks zebralogic_generated \
+		--metadata '{"logic": {"sizes": ["2x2", "2x3"], "count": 2}}' \
+		--apply_chat_template --gen_kwargs max_gen_toks=128 --batch_size 4 \
+		--log_samples --output_path runs/demo
+
+test: $(READY)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy

@@ -1,0 +1,1 @@
+"""Seeded problems with their ground truth."""

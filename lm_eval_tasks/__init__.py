@@ -1,0 +1,6 @@
+"""Logic benchmarks for lm-evaluation-harness.
+
+Imported at every interpreter start, on the way to the discovery hook: import nothing here.
+"""
+
+__version__ = "0.1.0"

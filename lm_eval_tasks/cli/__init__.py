@@ -1,0 +1,1 @@
+"""The `lm-eval-logic` command, a module per subcommand."""

@@ -1,0 +1,1 @@
+"""The published problems and prompts, fetched at run time."""

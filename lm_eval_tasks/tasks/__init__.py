@@ -1,0 +1,1 @@
+"""The task YAMLs, a folder per benchmark."""

@@ -1,0 +1,61 @@
+"""Grades, and how they add up to a task's metrics."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lm_eval_tasks.scorers.thinking import is_unfinished
+
+
+class Share(NamedTuple):
+    """One problem's part in a pooled metric: `value` out of `weight`."""
+
+    value: float
+    weight: float
+
+    @classmethod
+    def when(cls, counts: bool, value: float) -> "Share":
+        """A share in a metric over some of the problems, such as those of one level."""
+        return cls(float(value), 1) if counts else cls(0.0, 0)
+
+
+Score = float | Share
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    pooled: bool = False
+    higher_is_better: bool = True
+
+
+NO_ANSWER = Metric("no_answer", higher_is_better=False)
+
+
+@dataclass(frozen=True)
+class Grade:
+    scores: Mapping[str, Score]
+    outcome: str
+    """`right`, or the kind of failure."""
+    notes: Mapping[str, object] = field(default_factory=dict)
+    """Findings that are logged beside the problem and not averaged."""
+
+
+def outcome_of(reply: str, *, answered: bool, right: bool) -> str:
+    if answered:
+        return "right" if right else "wrong"
+    if is_unfinished(reply):
+        return "unfinished thinking"
+    return "unreadable" if reply.strip() else "empty"
+
+
+def as_share(score: Score) -> Share:
+    return score if isinstance(score, Share) else Share(score, 1)
+
+
+def pool(scores: Iterable[Score]) -> float | None:
+    """All values over all weights, or None when nothing counts."""
+    shares = [as_share(score) for score in scores]
+    weight = sum(share.weight for share in shares)
+    return math.fsum(share.value for share in shares) / weight if weight else None

@@ -1,0 +1,64 @@
+"""Grade a reply to a zebra puzzle."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, Score, Share, outcome_of
+from lm_eval_tasks.scorers.grid import Grid, read_grid
+from lm_eval_tasks.scorers.lenient_grid import read_grid_leniently, read_value
+from lm_eval_tasks.scorers.thinking import answer_text
+from lm_eval_tasks.solvers.zebra import Puzzle, read_puzzle
+from lm_eval_tasks.solvers.zebra.puzzle import BUCKETS
+
+METRICS = (
+    Metric("puzzle_acc"),
+    Metric("cell_acc", pooled=True),
+    NO_ANSWER,
+    *(Metric(f"puzzle_acc_{bucket}", pooled=True) for bucket in BUCKETS),
+    Metric("puzzle_acc_lenient"),
+    Metric("clue_acc"),
+)
+
+cached_puzzle = lru_cache(maxsize=2048)(read_puzzle)
+
+
+def grade_grid(reply: str, problem: Mapping[str, Any]) -> Grade:
+    """Grade a reply to a problem with the official table's `puzzle` and `solution`."""
+    puzzle = cached_puzzle(problem["puzzle"])
+    attributes = problem["solution"]["header"][1:]
+    gold = gold_grid(problem)
+    text = answer_text(reply)
+    grid = read_grid(text, puzzle.houses, attributes)
+    solved = grid == gold
+    cells = zip(sum(grid or [], []), sum(gold, []), strict=False)  # noqa: RUF017 (a few rows)
+    kept = len(puzzle.clues) - len(broken_clues(puzzle, attributes, grid))
+    scores: dict[str, Score] = {
+        "puzzle_acc": float(solved),
+        "cell_acc": Share(sum(a == b for a, b in cells), puzzle.houses * len(attributes)),
+        "no_answer": float(grid is None),
+        **{f"puzzle_acc_{b}": Share.when(b == puzzle.size.bucket, solved) for b in BUCKETS},
+        "puzzle_acc_lenient": float(
+            solved or read_grid_leniently(text, puzzle, attributes) == gold
+        ),
+        "clue_acc": kept / len(puzzle.clues) if puzzle.clues else float(solved),
+    }
+    return Grade(scores, outcome_of(reply, answered=grid is not None, right=solved))
+
+
+def gold_grid(problem: Mapping[str, Any]) -> Grid:
+    return [[cell.lower().strip() for cell in row[1:]] for row in problem["solution"]["rows"]]
+
+
+def broken_clues(puzzle: Puzzle, attributes: Sequence[str], grid: Grid | None) -> list[int]:
+    """The indexes of the clues that a grid fails. It needs no gold answer.
+
+    Any fair spelling stands for its value. A clue about a missing or repeated value fails.
+    """
+    placement: list[int | None] = []
+    for column, attribute in enumerate(puzzle.attributes):
+        cells = [row[column] or "" for row in grid or []]
+        given = [read_value(cell, attribute.values, attributes[column]) for cell in cells]
+        for value in map(str.lower, attribute.values):
+            placement.append(given.index(value) if given.count(value) == 1 else None)
+    return [index for index, clue in enumerate(puzzle.clues) if not clue.holds(placement)]

@@ -1,0 +1,1 @@
+"""Problems as plain data, their parsers, and the solvers behind them."""

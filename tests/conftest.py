@@ -1,0 +1,42 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def _folder(variable, what):
+    if folder := os.environ.get(variable):
+        return Path(folder)
+    reason = f"needs {what}: set {variable}"
+    return pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of official problems and prompts."""
+    return _folder("LM_EVAL_LOGIC_DATA", "the official data (`lm-eval-logic data DIR` fetches it)")
+
+
+@pytest.fixture(scope="session")
+def recorded():
+    """Read a JSON or JSON Lines file of recorded model replies, by its name in their folder."""
+    folder = _folder("LM_EVAL_LOGIC_RECORDED", "the recorded replies")
+
+    def read(name):
+        with (folder / name).open(encoding="utf-8") as file:
+            return list(map(json.loads, file)) if name.endswith(".jsonl") else json.load(file)
+
+    read.folder = folder
+    return read
