@@ -1,0 +1,76 @@
+"""The solver-in-the-loop scorer: a program and its problem in, a verdict and a grade out."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from lm_eval_tasks.scorers.workers import Lost, run_jobs
+from lm_eval_tasks.scorers.zebra import cached_puzzle, gold_grid
+from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.solvers.programs import Language, Verdict, limits, run_program
+from lm_eval_tasks.solvers.programs.verdict import NoVerdict
+from lm_eval_tasks.solvers.programs.zebra import solution_rows, zebra_declarations
+
+__all__ = ["ProgramGrade", "score_program", "score_programs", "zebra_declarations"]
+
+_LOST = {
+    Lost.CRASHED: NoVerdict(
+        "solver crashed", "it may have run out of memory. Simplify it."
+    ).verdict,
+    Lost.TIMED_OUT: NoVerdict("time limit", "the solver did not finish. Simplify it.").verdict,
+}
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ProgramGrade:
+    verdict: Verdict
+    rows: list[list[str]] | None = None
+    """For a solved zebra puzzle, the values in each house in the order of the attributes."""
+    right: bool | None = None
+    """None if the problem has no gold answer."""
+
+
+def score_program(text: str, problem: Mapping[str, Any], language: Language) -> ProgramGrade:
+    """Solve and grade the program in a reply, in this process.
+
+    The problem has `options` and perhaps `answer`, or a zebra `puzzle` and perhaps `solution`.
+    """
+    if "puzzle" not in problem:
+        return _grade(run_program(text, language, options=len(problem["options"])), problem)
+    if language != "constraints":
+        raise LogicError(f"a zebra puzzle takes a constraints program, not {language!r}")
+    given = zebra_declarations(cached_puzzle(problem["puzzle"]))
+    return _grade(run_program(text, language, options=0, given=given), problem)
+
+
+def score_programs(jobs: Sequence[tuple[str, Mapping[str, Any], Language]]) -> list[ProgramGrade]:
+    """`score_program` for each job, spread over the cores, within a time and a memory limit."""
+    results = run_jobs(
+        score_program,
+        [(text, dict(problem), language) for text, problem, language in jobs],
+        seconds=limits.WORKER_SECONDS,
+        memory=limits.WORKER_MEMORY,
+    )
+    grades = []
+    for number, (result, (_, problem, _)) in enumerate(zip(results, jobs, strict=True)):
+        if isinstance(result, Lost):
+            verdict = _LOST[result]
+            logger.warning("No verdict for %s: %s", problem.get("id", number), verdict.reason)
+            result = _grade(verdict, problem)
+        grades.append(result)
+    return grades
+
+
+def _grade(verdict: Verdict, problem: Mapping[str, Any]) -> ProgramGrade:
+    if "puzzle" not in problem:
+        gold = problem.get("answer")
+        return ProgramGrade(verdict, right=None if gold is None else verdict.answer == gold)
+    rows = None
+    if verdict.solution is not None:
+        rows = solution_rows(cached_puzzle(problem["puzzle"]), verdict.solution)
+    if problem.get("solution") is None:
+        return ProgramGrade(verdict, rows)
+    cells = [[value.lower().strip() for value in row] for row in rows or []]
+    return ProgramGrade(verdict, rows, cells == gold_grid(problem))

@@ -1,0 +1,15 @@
+"""Solve the programs that models write: first-order logic, rules and finite constraints."""
+
+from lm_eval_tasks.solvers.programs.extraction import detect_language, extract_program, same_program
+from lm_eval_tasks.solvers.programs.run import run_program
+from lm_eval_tasks.solvers.programs.verdict import Language, Reason, Verdict
+
+__all__ = [
+    "Language",
+    "Reason",
+    "Verdict",
+    "detect_language",
+    "extract_program",
+    "run_program",
+    "same_program",
+]

@@ -1,0 +1,37 @@
+"""Every limit on a program. All but the last two count work, so load cannot change a verdict."""
+
+MAX_REPLY = 500_000
+"""Characters in a reply, after its thinking."""
+MAX_PROGRAM = 50_000
+"""Characters in the program that is taken from a reply."""
+MAX_LINE = 5_000
+"""Characters in a statement."""
+MAX_DEPTH = 100
+"""Levels in a statement's tree."""
+MAX_DIGITS = 18
+"""Digits in an integer, written or computed."""
+
+MAX_ECHO = 2_000
+"""Characters shown back of a reply that is too long or holds no program."""
+MAX_QUOTE = 200
+"""Characters of a line that a message quotes."""
+MAX_QUOTED_LINES = 8
+"""Lines that a message quotes."""
+
+MAX_RULE_STEPS = 1_000_000
+"""Arguments matched or filled in during forward chaining."""
+MAX_UNKNOWNS = 20_000
+"""Pairs of arguments and results over all functions; `bool` and `int` count as one result."""
+MAX_GROUNDING_STEPS = 300_000
+"""Expressions evaluated while binders are expanded."""
+MAX_GROUNDING_TEXT = 10_000_000
+"""Characters of Z3 input built while binders are expanded."""
+FOL_WORK = 1_000_000
+"""Z3 resource units (`rlimit`) for one first-order program."""
+CONSTRAINTS_WORK = 30_000_000
+"""Z3 resource units for one constraints program."""
+
+WORKER_MEMORY = 2 * 1024**3
+"""Bytes of address space for a worker process, on Linux."""
+WORKER_SECONDS = 300
+"""Wall time for one program in a worker process: the backstop."""

@@ -1,0 +1,65 @@
+"""Parse one statement with a lark grammar, and say in plain words what is wrong with it."""
+
+from dataclasses import is_dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from lark import Lark, Transformer, UnexpectedCharacters, UnexpectedToken
+
+from lm_eval_tasks.solvers.programs.limits import MAX_DEPTH, MAX_LINE
+from lm_eval_tasks.solvers.programs.markup import CUT
+from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict
+
+T = TypeVar("T")
+
+
+class Parser(Generic[T]):
+    """The tree is built without recursion, and is then known to be shallow enough for it."""
+
+    def __init__(self, grammar: str, builder: Transformer[Any, T], hint: str) -> None:
+        self._grammar = grammar
+        self._builder = builder
+        self._hint = hint
+
+    @cached_property
+    def _lark(self) -> Any:
+        grammar = self._grammar + "\n%ignore /[\\s\\u200b]+/"
+        return Lark(grammar, parser="lalr", transformer=self._builder, maybe_placeholders=False)
+
+    def __call__(self, line: Line) -> T:
+        if line.code.endswith(CUT):
+            raise NoVerdict("limit reached", f"a line is over {MAX_LINE} characters long.", [line])
+        try:
+            tree: T = self._lark.parse(line.code)
+        except (UnexpectedCharacters, UnexpectedToken) as error:
+            raise NoVerdict("syntax", self._explain(line.code, error), [line]) from None
+        except NoVerdict as fault:
+            raise fault.at(line) from None
+        if len(line.code) > MAX_DEPTH and _too_deep(tree):
+            raise NoVerdict("limit reached", f"nesting is over {MAX_DEPTH} levels deep.", [line])
+        return tree
+
+    def _explain(self, code: str, error: UnexpectedCharacters | UnexpectedToken) -> str:
+        for left, right in ("()", "[]"):
+            opened, closed = code.count(left), code.count(right)
+            if opened != closed:
+                return (
+                    f"unbalanced brackets: the line has {opened} `{left}` and {closed} `{right}`."
+                )
+        if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+            return f"the line ends too early. {self._hint}"
+        start = error.pos_in_stream or 0
+        return f"cannot read `{code[start : start + 20]}` at column {start + 1}. {self._hint}"
+
+
+def _too_deep(tree: object) -> bool:
+    pending = [(tree, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if isinstance(node, tuple):
+            pending += [(child, depth) for child in node]
+        elif is_dataclass(node):
+            if depth == MAX_DEPTH:
+                return True
+            pending += [(child, depth + 1) for child in vars(node).values()]
+    return False
