@@ -1,0 +1,91 @@
+"""Grade a reply to a MathGAP problem, and say why a wrong one failed."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from lm_eval_tasks.scorers.equations import Equation, read_equations
+from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, Score, Share, outcome_of
+from lm_eval_tasks.scorers.markup import plain_text
+from lm_eval_tasks.scorers.numbers import last_number, value_of
+from lm_eval_tasks.scorers.proof_steps import first_missed_step
+from lm_eval_tasks.scorers.thinking import answer_text
+
+ERRORS = ("arithmetic_error", "logic_error", "other_error")
+
+QUESTION = re.compile(r"(?<![A-Za-z\d])Q:")
+QUESTION_END = re.compile(r"\?|\bA:")
+DIGITS = re.compile(r"\d+")
+ENDING_LENGTH = 200
+# How a finished reply ends: on a full stop, or else on something that reads as a result.
+ENDING = re.compile(
+    r"(?:[.!?。][\"'”)]?[^\w\n:(]{0,4}"
+    r"|(?:^|\n|=|####|(?i:answer)(?: is)?:?) ?-?\d[\d,.]*(?: [a-z]+){0,4}\)?"
+    r"|\b(?:So|Therefore|Thus|Hence)\b[^.\n=+-]+ -?\d[\d,]*(?: [a-z]+){1,4})\Z"
+)
+BOXED_ENDING = re.compile(r"\\boxed\{[^\n]+\}[\s$*\\\])]*\Z")
+
+
+def metrics(levels: Iterable[int]) -> tuple[Metric, ...]:
+    return (
+        Metric("acc"),
+        NO_ANSWER,
+        *(Metric(f"acc_level_{level}", pooled=True) for level in levels),
+        *(Metric(error, higher_is_better=False) for error in ERRORS),
+    )
+
+
+def grade_number(reply: str, problem: Mapping[str, Any], levels: Iterable[int] = ()) -> Grade:
+    """Grade a reply by its last number.
+
+    The problem needs only `answer`. Its `level`, `steps` and `problem` are used if it has them.
+    """
+    answer = answer_text(reply)
+    text, ran_on = _own_part(plain_text(answer), problem.get("problem"))
+    number = last_number(text)
+    right = number is not None and value_of(number) == problem["answer"]
+    error = missed = None
+    if not right:
+        equations = list(read_equations(text))
+        closed = ran_on or BOXED_ENDING.search(answer[-ENDING_LENGTH:]) is not None
+        error = _error(text, equations, closed=closed)
+        missed = first_missed_step(text, equations, problem.get("steps", ()))
+    scores: dict[str, Score] = {
+        "acc": float(right),
+        "no_answer": float(number is None),
+        **{f"acc_level_{n}": Share.when(n == problem.get("level"), right) for n in levels},
+        **{name: float(name == error) for name in ERRORS},
+    }
+    outcome = outcome_of(reply, answered=number is not None, right=right)
+    return Grade(scores, outcome, {"first_missed_step": missed})
+
+
+def _own_part(text: str, statement: str | None) -> tuple[str, bool]:
+    """The reply without a restated question or a run-on one, and whether it ran on."""
+    question = QUESTION.search(text)
+    if question and not DIGITS.search(text, 0, question.start()):
+        end = QUESTION_END.search(text, question.end())
+        quoted = text[question.end() : end.start() if end else None]
+        if statement is None:
+            restated = not any(map(str.isalpha, text[: question.start()]))
+        else:
+            restated = set(DIGITS.findall(quoted)) <= set(DIGITS.findall(statement))
+        if restated:
+            text = text[end.end() :] if end else text[question.end() :].partition("\n")[2]
+            question = QUESTION.search(text)
+    return (text[: question.start()], True) if question else (text, False)
+
+
+def _error(text: str, equations: Sequence[Equation], *, closed: bool) -> str:
+    """The kind of a wrong reply. `closed` says that it is known to be finished."""
+    cut = not closed and bool(equations) and _stops_inside_result(text, equations[-1])
+    if not all(equation.holds for equation in (equations[:-1] if cut else equations)):
+        return "arithmetic_error"
+    finished = closed or (not cut and ENDING.search(text, max(0, len(text) - ENDING_LENGTH)))
+    return "logic_error" if equations and finished else "other_error"
+
+
+def _stops_inside_result(text: str, last: Equation) -> bool:
+    """Whether the text stops as "14 + 17 = 3" does, on the first digits of the right result."""
+    written = text.rpartition("=")[2].strip().replace(",", "")
+    return not last.holds and bool(written) and str(last.left.value).startswith(written)
