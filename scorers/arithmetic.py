@@ -1,25 +1,30 @@
 """Work out an arithmetic expression exactly, without executing it."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from lm_eval_tasks.scorers.numbers import unsigned_value
+from lm_eval_tasks.scorers.numbers import Number, unsigned_value
 
 MAX_NESTING = 30
 MAX_BITS = 1024
 
-OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+OPERATORS: dict[str, Callable[[Number, Number], Number]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": Fraction,
+}
 BY_PRECEDENCE = (("+", "-"), ("*", "/"))
 
-Operation = tuple[Fraction, Fraction, Fraction]
+Operation = tuple[Number, Number, Number]
 """Two operands and their result."""
 
 
 @dataclass(frozen=True)
 class Expression:
-    value: Fraction
+    value: Number
     operations: tuple[Operation, ...]
     """In the order they are done. A lone number has none."""
 
@@ -46,7 +51,7 @@ class _Parser:
     def take(self, *wanted: str) -> str | None:
         return self.rest.pop() if self.rest and self.rest[-1] in wanted else None
 
-    def expression(self, precedence: int, nesting: int) -> Fraction:
+    def expression(self, precedence: int, nesting: int) -> Number:
         if precedence == len(BY_PRECEDENCE):
             return -self.operand(nesting) if self.take("-", "+") == "-" else self.operand(nesting)
         left = self.expression(precedence + 1, nesting)
@@ -61,7 +66,7 @@ class _Parser:
             left = result
         return left
 
-    def operand(self, nesting: int) -> Fraction:
+    def operand(self, nesting: int) -> Number:
         if nesting < MAX_NESTING and self.take("("):
             inner = self.expression(0, nesting + 1)
             if self.take(")"):

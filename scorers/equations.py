@@ -40,7 +40,7 @@ TOKEN = re.compile(
     r"|(?P<k>(?:and|be|but|get|gets|gives|has|have|is|are|since|[Ss]o|than|[Tt]hen|which)\b)"
     r"|(?P<w>(?i:step|day|person|equation) \d+)"  # a numbered label
     r"|(?P<p>[A-Z][a-z]+'s\b)"  # possessive
-    r"|(?P<u>[a-z]{2,}\b)"  # a word that may be a unit
+    r"|(?P<u>[a-z]{2,}(?:-[a-z]{2,})?\b)"  # a word that may be a unit
     r"|(?P<c>[A-Z][a-z]+\b)"  # a capitalised word
     r"|(?P<v>\\?[^\W\d]\w*|√)"  # variable or function
     r"|(?P<x>\S)"
@@ -112,8 +112,7 @@ def _chains(text: str) -> Iterator[list[str]]:
         chain = [part.strip() for part in clause.split("=")]
         if len(chain) == 2 and chain[0] and chain[0] == previous[0]:
             result = _read_side(chain[1], first=False).head
-            stated = _read_side(previous[-1], first=False)
-            if result and not result.operations and stated.head and stated.head.operations:
+            if result and not result.operations:
                 yield [previous[-1], chain[1]]
         yield chain
         previous = chain

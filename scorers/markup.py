@@ -16,6 +16,7 @@ REWRITES = tuple(
         (r"\\div(?![A-Za-z])", " / "),
         (r"\\(?:implies|(?:Long|long)?[Rr]ightarrow|to|q?quad)(?![A-Za-z])|[=-]>|[→⇒⟹]", ";"),
         (r"\\[,;:! ]|[~&]", " "),
+        (r"(?:(?<=[={]) ?- |\bnegative )(?=\d)", " -"),
         (r"(?<=\d)\*\*(?=\d)", "^"),
         # Markup is marked before it is dropped: between two digits it has to leave a gap.
         (

@@ -12,15 +12,19 @@ from lm_eval_tasks.scorers.proof_steps import first_missed_step
 from lm_eval_tasks.scorers.thinking import answer_text
 
 ERRORS = ("arithmetic_error", "logic_error", "other_error")
+# The error analysis reads this many characters, and more for each step of the proof.
+# The last number is read from the whole reply.
+MAX_ANALYSED_LENGTH = 100_000
+ANALYSED_PER_STEP = 1000
 
 QUESTION = re.compile(r"(?<![A-Za-z\d])Q:")
 QUESTION_END = re.compile(r"\?|\bA:")
 DIGITS = re.compile(r"\d+")
 ENDING_LENGTH = 200
-# How a finished reply ends: on a full stop, or else on something that reads as a result.
+# How a finished reply ends: on a full stop (not a list number's), or on what reads as a result.
 ENDING = re.compile(
-    r"(?:[.!?。][\"'”)]?[^\w\n:(]{0,4}"
-    r"|(?:^|\n|=|####|(?i:answer)(?: is)?:?) ?-?\d[\d,.]*(?: [a-z]+){0,4}\)?"
+    r"(?:(?<!\n\d)(?<!\n\d\d)[.!?。][\"'”)]?[^\w\n:(]{0,4}"
+    r"|(?:^|\n|=|####|(?i:answer)(?: is)?:?) ?-?\d[\d,]*(?:\.\d+)?(?: [a-z]+){0,4}\)?"
     r"|\b(?:So|Therefore|Thus|Hence)\b[^.\n=+-]+ -?\d[\d,]*(?: [a-z]+){1,4})\Z"
 )
 BOXED_ENDING = re.compile(r"\\boxed\{[^\n]+\}[\s$*\\\])]*\Z")
@@ -46,10 +50,12 @@ def grade_number(reply: str, problem: Mapping[str, Any], levels: Iterable[int] =
     right = number is not None and value_of(number) == problem["answer"]
     error = missed = None
     if not right:
-        equations = list(read_equations(text))
+        steps = problem.get("steps", ())
+        analysed = _opening(text, MAX_ANALYSED_LENGTH + ANALYSED_PER_STEP * len(steps))
+        equations = list(read_equations(analysed))
         closed = ran_on or BOXED_ENDING.search(answer[-ENDING_LENGTH:]) is not None
         error = _error(text, equations, closed=closed)
-        missed = first_missed_step(text, equations, problem.get("steps", ()))
+        missed = first_missed_step(analysed, equations, steps)
     scores: dict[str, Score] = {
         "acc": float(right),
         "no_answer": float(number is None),
@@ -74,6 +80,13 @@ def _own_part(text: str, statement: str | None) -> tuple[str, bool]:
             text = text[end.end() :] if end else text[question.end() :].partition("\n")[2]
             question = QUESTION.search(text)
     return (text[: question.start()], True) if question else (text, False)
+
+
+def _opening(text: str, length: int) -> str:
+    """The whole sentences and lines among the first `length` characters."""
+    if len(text) <= length:
+        return text
+    return text[: max(text.rfind(". ", 0, length), text.rfind("\n", 0, length)) + 1]
 
 
 def _error(text: str, equations: Sequence[Equation], *, closed: bool) -> str:

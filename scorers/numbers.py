@@ -6,6 +6,8 @@ from fractions import Fraction
 
 MAX_NUMBER_LENGTH = 100
 
+Number = int | Fraction
+
 UNSIGNED = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 # A dash is a minus sign if it touches the number and follows no operand: not in "Ada-5", "9 -5"
 # or "- 5". Letters of scripts written without spaces do not count as operands.
@@ -18,17 +20,17 @@ def last_number(text: str) -> re.Match[str] | None:
     return last[0] if last else None
 
 
-def value_of(number: re.Match[str]) -> Fraction | None:
+def value_of(number: re.Match[str]) -> Number | None:
     """The value of a match of `NUMBER`; None if it is too long or divides by zero."""
     value, over = unsigned_value(number["digits"]), unsigned_value(number["over"] or "1")
     if value is None or not over:
         return None
-    return (-value if number["minus"] else value) / over
+    return Fraction(-value if number["minus"] else value, over)
 
 
-def unsigned_value(digits: str) -> Fraction | None:
+def unsigned_value(digits: str) -> Number | None:
     """The value of a match of `UNSIGNED`; None if it is too long to convert in linear time."""
     if len(digits) > MAX_NUMBER_LENGTH:
         return None
     whole, _, decimals = digits.replace(",", "").partition(".")
-    return Fraction(int(whole + decimals), 10 ** len(decimals))
+    return Fraction(int(whole + decimals), 10 ** len(decimals)) if decimals else int(whole)

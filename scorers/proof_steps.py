@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 
 from lm_eval_tasks.scorers.equations import Equation
-from lm_eval_tasks.scorers.numbers import last_number, value_of
+from lm_eval_tasks.scorers.numbers import Number, last_number, value_of
 
 SENTENCE_END = re.compile(r"[\n;!?]|\.(?!\d)|, | and ")
 NAME = re.compile(r"\b[A-Z][a-z]+")
@@ -44,9 +43,9 @@ def first_missed_step(
     return {"number": missed + 1, "of": len(steps), "step": steps[missed]}
 
 
-def _claims(text: str) -> set[tuple[str, Fraction | int | None, bool]]:
+def _claims(text: str) -> set[tuple[str, Number | None, bool]]:
     """Each name with the number its sentence ends on, and whether that is a difference."""
-    claims: set[tuple[str, Fraction | int | None, bool]] = set()
+    claims: set[tuple[str, Number | None, bool]] = set()
     for sentence in SENTENCE_END.split(text):
         number = last_number(sentence)
         if number and HOLDS.search(sentence, max(0, number.start() - HOLDS_LENGTH), number.start()):
