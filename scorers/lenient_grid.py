@@ -19,8 +19,7 @@ _FLAT_OBJECT = re.compile(r"\{[^{}]{1,5000}\}")
 _KEY_BEFORE = re.compile(r"""([\w #]{1,20})["'”’\\]*\s*[:=]?\s*$""")
 _PAIR = re.compile(
     r"""(?<![\w-])(?P<key>[\w-][\w -]{0,39})["'”’\\]*\s*:\s*
-    (?P<cell>\[[^\]]{0,200}\] | \\?["“][^"”\n]{0,200}["”] | '[^\n]{0,200}?'(?!\w) | [^,\n}]{0,200})
-    (?P<hedge>[ ]*(?:or\b|/(?!/)|\|))?""",
+    (?P<cell>\[[^\]]{0,200}\] | \\?["“][^"”\n]{0,200}["”] | '[^\n]{0,200}?'(?!\w) | [^,\n}]{0,200})""",
     re.VERBOSE,
 )
 _TABLE = re.compile(r"(?:^[^|\n]*\|[^\n]*\n?){2,}", re.MULTILINE)
@@ -101,9 +100,7 @@ def _json_grids(text: str, columns: dict[str, int]) -> Iterator[tuple[int, list[
     for block in reversed(list(_FLAT_OBJECT.finditer(text))):
         if ":" not in block[0]:
             continue
-        pairs = [
-            (_key(p["key"]), "?" if p["hedge"] else p["cell"]) for p in _PAIR.finditer(block[0])
-        ]
+        pairs = _pairs(block[0])
         before = text[max(0, block.start() - 60) : block.start()]
         label = _KEY_BEFORE.search(before)
         house = (label and _house(label[1])) or _house(dict(pairs).get("house", ""))
@@ -118,6 +115,15 @@ def _json_grids(text: str, columns: dict[str, int]) -> Iterator[tuple[int, list[
             break
     if entries:
         yield end, entries
+
+
+def _pairs(block: str) -> list[tuple[str, str]]:
+    """An object's keys and cells. A cell with loose words after it, such as `or "b"`, is in doubt."""
+    _, *parts = _PAIR.split(re.sub(r"(?<=\s)(?://|#).*", "", block))
+    return [
+        (_key(key), "?" if re.search(r"\w", loose.replace("\\n", "")) else cell)
+        for key, cell, loose in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+    ]
 
 
 def _table_grids(text: str, columns: dict[str, int]) -> Iterator[tuple[int, list[_Entry]]]:

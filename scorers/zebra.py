@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, Score, Share, outcome_of
@@ -9,7 +10,7 @@ from lm_eval_tasks.scorers.grid import Grid, read_grid
 from lm_eval_tasks.scorers.lenient_grid import read_grid_leniently, read_value
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.solvers.zebra import Puzzle, read_puzzle
-from lm_eval_tasks.solvers.zebra.puzzle import BUCKETS
+from lm_eval_tasks.solvers.zebra.puzzle import BUCKETS, Placement
 
 METRICS = (
     Metric("puzzle_acc"),
@@ -31,7 +32,7 @@ def grade_grid(reply: str, problem: Mapping[str, Any]) -> Grade:
     text = answer_text(reply)
     grid = read_grid(text, puzzle.houses, attributes)
     solved = grid == gold
-    cells = zip(sum(grid or [], []), sum(gold, []), strict=False)  # noqa: RUF017 (a few rows)
+    cells = zip(chain(*grid or []), chain(*gold), strict=False)
     kept = len(puzzle.clues) - len(broken_clues(puzzle, attributes, grid))
     scores: dict[str, Score] = {
         "puzzle_acc": float(solved),
@@ -51,14 +52,16 @@ def gold_grid(problem: Mapping[str, Any]) -> Grid:
 
 
 def broken_clues(puzzle: Puzzle, attributes: Sequence[str], grid: Grid | None) -> list[int]:
-    """The indexes of the clues that a grid fails. It needs no gold answer.
+    """The indexes of the clues that a grid fails. A clue about a missing or repeated value fails."""
+    placement = placement_of(puzzle, attributes, grid or [])
+    return [index for index, clue in enumerate(puzzle.clues) if not clue.holds(placement)]
 
-    Any fair spelling stands for its value. A clue about a missing or repeated value fails.
-    """
-    placement: list[int | None] = []
+
+def placement_of(puzzle: Puzzle, attributes: Sequence[str], grid: Grid) -> Placement:
+    """Where a grid puts each value, in any fair spelling."""
+    placement = []
     for column, attribute in enumerate(puzzle.attributes):
-        cells = [row[column] or "" for row in grid or []]
-        given = [read_value(cell, attribute.values, attributes[column]) for cell in cells]
+        given = [read_value(row[column] or "", attribute.values, attributes[column]) for row in grid]
         for value in map(str.lower, attribute.values):
             placement.append(given.index(value) if given.count(value) == 1 else None)
-    return [index for index, clue in enumerate(puzzle.clues) if not clue.holds(placement)]
+    return placement

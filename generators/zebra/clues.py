@@ -12,11 +12,11 @@ from lm_eval_tasks.solvers.zebra.puzzle import RELATIONS, Clue, Form, Size
 # How often each form is drawn, in the order of Form, by number of houses. Fitted so that the clues
 # which survive match the official set's shares; larger puzzles use the last row.
 WEIGHTS = {
-    2: (487, 152, 139, 85, 45, 51, 40, 0, 0),
-    3: (449, 123, 135, 101, 60, 65, 45, 21, 0),
-    4: (435, 119, 121, 94, 69, 72, 53, 25, 12),
-    5: (405, 125, 112, 104, 82, 72, 45, 33, 21),
-    6: (366, 119, 108, 104, 94, 84, 50, 45, 30),
+    2: (465, 178, 149, 65, 44, 41, 57, 0, 0),
+    3: (385, 225, 134, 71, 61, 63, 45, 15, 0),
+    4: (345, 268, 105, 61, 75, 77, 48, 16, 8),
+    5: (277, 338, 88, 62, 86, 80, 33, 20, 13),
+    6: (230, 361, 81, 59, 106, 85, 32, 27, 16),
 }
 
 

@@ -19,7 +19,7 @@ _ATTRIBUTE = re.compile(r"[-*•]\s*([^`]*):\s*(`[^`]+`(?:\s*,\s*`[^`]+`)*)\.?")
 _CLUE = re.compile(r"\d+[.)]\s*(.*)")
 # The fixed words before, between and after a form's two slots. SAME goes last: most others have "is".
 _FRAMES = [
-    (form, *(words(part) for part in form.value.split("{}")))
+    (form, [words(part) for part in form.value.split("{}")])
     for form in sorted(Form, key=lambda form: form is Form.SAME)
 ]
 # A phrase with one of these says more than who someone is: "the neighbour of the tea drinker".
@@ -27,7 +27,8 @@ _RELATIONAL = frozenset(
     words(
         "not no never neither nor either or and but t without except unless if than other left "
         "right next between beside besides adjacent near nearest neighbor neighbour neighbors "
-        "neighbours opposite away apart before after behind front end middle last houses door doors"
+        "neighbours opposite away apart before after behind front end middle last houses door doors "
+        "cannot dislikes hates avoids refuses friend brother sister cousin husband wife partner"
     )
     + ORDINALS
 )
@@ -104,7 +105,7 @@ class _ClueReader:
 
     def readings(self, sentence: Words) -> Iterator[Clue]:
         """Every way to read the sentence as a clue: "is" may also stand inside a phrase."""
-        for form, before, between, after in _FRAMES:
+        for form, (before, between, after) in _FRAMES:
             end = len(sentence) - len(after)
             if sentence[: len(before)] != before or sentence[end:] != after:
                 continue

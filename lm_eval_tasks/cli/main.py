@@ -1,0 +1,52 @@
+"""Parse the command line, run a subcommand, and report a user's mistake in one line."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from lm_eval_tasks import __version__
+from lm_eval_tasks.solvers.errors import LogicError
+
+COMMANDS = {
+    "path": "print the task folder, for lm_eval --include_path",
+    "data": "fill a folder with the published problems, for a machine with no network",
+    "generate": "write fresh problems as JSON Lines",
+    "solve": "solve a zebra puzzle or a logic program",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(
+        prog="lm-eval-logic", description="Tools for the logic tasks of lm-evaluation-harness."
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in argv[:1]:  # some commands import a lot
+            module = importlib.import_module(f"lm_eval_tasks.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments, rest = parser.parse_known_args(argv)
+    if "passed_on" in arguments:
+        arguments.passed_on = rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    try:
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (LogicError, OSError) as error:
+        print(f"lm-eval-logic: {printable(str(error))}", file=sys.stderr)
+        return 2
+    return status
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out, so that it cannot drive a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

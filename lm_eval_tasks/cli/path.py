@@ -1,0 +1,14 @@
+"""`lm-eval-logic path`"""
+
+from argparse import ArgumentParser, Namespace
+
+from lm_eval_tasks.harness.hook import TASKS
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """It takes none."""
+
+
+def run(arguments: Namespace) -> int:
+    print(TASKS)
+    return 0

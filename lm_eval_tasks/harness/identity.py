@@ -1,0 +1,98 @@
+"""What makes one model's replies differ from another's."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from lm_eval_tasks.harness.backend import Backend
+from lm_eval_tasks.secrets import without_secrets
+
+# Arguments that change how fast replies come, or where they are computed.
+_HARMLESS = re.compile(
+    r"(max_)?batch_size|num_concurrent|max_retries|timeout|device(_map)?|parallelize|"
+    r"gpu_memory_utilization|(data|tensor|pipeline)_parallel_size|max_num_seqs|"
+    r"max_num_batched_tokens|swap_space|cpu_offload_gb|max_(cpu_)?memory(_per_gpu)?|offload_folder|"
+    r"distributed_executor_backend|(cache|download)_dir|verify_certificate|ca_cert_path"
+)
+_ATTRIBUTES = (
+    "base_url", "revision", "peft", "delta", "add_bos_token", "think_end_token", "mixed_precision_dtype",
+)  # fmt: skip
+_MODEL_FILE = re.compile(r".*\.(safetensors|bin|pth?|gguf|json|model|txt|jinja|tiktoken|py)")
+_NOT_MODEL_FILE = re.compile(r"(optimizer|scheduler|rng_state|scaler|trainer_state|results_).*")
+
+
+def model_label(backend: Backend) -> str:
+    """The model's name, and for a local checkpoint a digest of its files."""
+    name = _name(backend)
+    files = _files_digest(Path(name)) if name else None
+    return f"{name} ({files[:12]})" if files else name
+
+
+def _name(backend: Backend) -> str:
+    model = backend.model
+    if backend.kind == "hf":
+        return str(model.model.name_or_path)
+    if backend.kind == "vllm":
+        return str(model.model_args["model"])
+    return str(model.model) if backend.is_api else "a custom back end"
+
+
+def model_identity(backend: Backend, model_args: Mapping[str, Any]) -> str:
+    """A digest of the back end, the weights and the arguments that affect output. No secret is in it."""
+    model = backend.model
+    facts = {
+        **model_args,
+        **{name: getattr(model, name, None) for name in _ATTRIBUTES},
+        "class": type(model).__qualname__,
+        "name": _name(backend),
+    }
+    if backend.kind == "vllm":
+        facts |= model.model_args
+        facts["lora"] = getattr(model.lora_request, "lora_path", None)
+        facts["commit"] = getattr(model._config, "_commit_hash", None)
+    elif backend.kind == "hf":
+        facts["commit"] = getattr(model.model.config, "_commit_hash", None)
+        facts["weights"] = _weights_digest(model.model)
+        facts["defaults"] = str(getattr(model.model, "generation_config", None))
+    elif not backend.is_api:  # all that is known of a custom back end is what it shows
+        for name in ("pretrained", "model", "model_name"):
+            if isinstance(value := getattr(model, name, None), str):
+                facts[name] = value
+    facts = without_secrets({k: v for k, v in facts.items() if not _HARMLESS.fullmatch(k)})
+    paths = {value for value in facts.values() if isinstance(value, str) and value}
+    files = {path: _files_digest(Path(path, facts.get("subfolder") or "")) for path in paths}
+    return hashlib.sha256(
+        json.dumps([facts, files], sort_keys=True, default=str).encode()
+    ).hexdigest()
+
+
+def _weights_digest(module: Any) -> str:
+    """Of the weights in memory, which a training loop changes without touching any file."""
+    import torch
+
+    digest = hashlib.sha256()
+    for name, tensor in module.named_parameters():
+        digest.update(f"{name} {tensor.dtype}".encode())
+        if type(tensor.data) is torch.Tensor and not tensor.is_meta:
+            digest.update(tensor.detach().cpu().contiguous().view(-1).view(torch.uint8).numpy())
+    return digest.hexdigest()
+
+
+def _files_digest(path: Path) -> str | None:
+    """Of a checkpoint's content: sizes and dates can stay the same when the weights change."""
+    try:
+        files = sorted(path.iterdir()) if path.is_dir() else [path] if path.is_file() else []
+    except OSError:  # an argument that cannot even be a path
+        return None
+    digest = hashlib.sha256()
+    for file in files:
+        wanted = _MODEL_FILE.fullmatch(file.name) and not _NOT_MODEL_FILE.fullmatch(file.name)
+        if file.is_file() and (wanted or file == path):
+            digest.update(file.name.encode())
+            with file.open("rb") as content:
+                while block := content.read(1 << 24):
+                    digest.update(block)
+    return digest.hexdigest() if files else None

@@ -1,0 +1,79 @@
+"""Get one step's replies: from the journal where it has them, otherwise from the model."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from lm_eval_tasks.harness.backend import Backend, Call
+from lm_eval_tasks.harness.decoding import Decoding
+from lm_eval_tasks.harness.identity import model_identity, model_label
+from lm_eval_tasks.harness.ranks import Ranks
+from lm_eval_tasks.journal import Journal
+from lm_eval_tasks.solvers.errors import LogicError
+
+logger = logging.getLogger(__name__)
+
+
+class Replies(ExitStack):
+    def __init__(
+        self,
+        backend: Backend,
+        ranks: Ranks,
+        decodings: Mapping[str, Decoding],
+        model_args: Mapping[str, Any],
+    ) -> None:
+        super().__init__()
+        self._backend, self._ranks = backend, ranks
+        self._journal: Journal | None = None
+        wishes = {(d.settings.journal, d.settings.journal_batch) for d in decodings.values()}
+        if len(wishes) > 1:
+            raise LogicError("journal: the tasks of one run must share one journal setting")
+        folder, batch = wishes.pop()
+        self._batch = batch or backend.journal_batch
+        if folder:
+            self._journal = self.enter_context(Journal(Path(folder).expanduser()))
+            self._identity = model_identity(backend, model_args)
+        if backend.cached:
+            self._guard_cache()
+
+    def get(self, calls: list[Call]) -> list[str]:
+        journal = self._journal
+        if journal is None:
+            return self._ranks.generate(calls) if self._ranks.most(len(calls)) else []
+        keys = [self._key(call) for call in calls]
+        replies = journal.find(keys)
+        missing = [
+            (k, c) for k, c in dict(zip(keys, calls, strict=True)).items() if k not in replies
+        ]
+        if self._backend.is_api:  # only requests with the same seed run concurrently
+            missing.sort(key=lambda item: item[1].sample)
+        for start in range(0, self._ranks.most(len(missing)), self._batch):
+            batch = dict(missing[start : start + self._batch])
+            fresh = dict(zip(batch, self._ranks.generate(list(batch.values())), strict=True))
+            # An empty reply is often a server's hiccup, so a resumed run asks for it again.
+            journal.save({key: reply for key, reply in fresh.items() if reply.strip()})
+            replies |= fresh
+        return [replies[key] for key in keys]
+
+    def _key(self, call: Call) -> bytes:
+        parts = [
+            self._identity, call.problem_id, call.turn, call.sample, call.prompt, call.kwargs, call.seed
+        ]  # fmt: skip
+        return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).digest()
+
+    def _guard_cache(self) -> None:
+        """The harness's cache key leaves the model out, so note in the cache whose replies it holds."""
+        backend = self._backend
+        me = model_label(backend)
+        owner = backend.lm.dbdict.setdefault("lm-eval-logic model", me)
+        if owner != me:
+            logger.warning(
+                "The --use_cache file holds the replies of another model, %s, so it is not used "
+                "for the logic tasks. Use a cache file per model, or the journal setting.",
+                owner,
+            )
+            self.enter_context(backend.without_cache())

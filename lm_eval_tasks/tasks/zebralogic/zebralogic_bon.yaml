@@ -1,0 +1,7 @@
+include: ../_base_yaml
+task: zebralogic_bon
+recipe:
+  benchmark: zebralogic
+  method: best_of_n
+metadata:
+  version: 1

@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+from lm_eval_tasks.cli.main import main
+from tests.support.runs import BIN, execute, puzzle_with_id, right, run
+
+PUZZLE = puzzle_with_id("zebra-s0-3x3-0")
+
+
+def test_another_process_generates_the_tasks_puzzles(tmp_path):
+    command = [BIN / "lm-eval-logic", "generate", "zebralogic", "--seed", 7, "--count", 2]
+    command += ["--sizes", "2x3,6x6", "4*4"]
+    printed = execute(command, env={"PYTHONHASHSEED": "1"}).stdout
+    execute([*command, "--output", tmp_path / "out.jsonl"], env={"PYTHONHASHSEED": "2"})
+    assert (tmp_path / "out.jsonl").read_text() == printed
+    logic = {"seed": 7, "count": 2, "sizes": ["2x3", "6x6", "4x4"]}
+    docs = [sample["doc"] for sample in run(right, "zebralogic_generated", logic).samples]
+    assert list(map(json.loads, printed.splitlines())) == docs
+
+
+def test_a_bad_request_leaves_the_output_file_alone(tmp_path, capsys):
+    (output := tmp_path / "out.jsonl").write_text("precious")
+    assert main(["generate", "zebralogic", "--sizes", "40x2", "--output", str(output)]) == 2
+    assert "40x2" in capsys.readouterr().err
+    assert output.read_text() == "precious"
+
+
+def solve(tmp_path, capsys, text, **saved_as):
+    (path := tmp_path / "input.txt").write_text(text, **saved_as)
+    status = main(["solve", str(path)])
+    return status, "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize(
+    "saved_as", [{}, {"encoding": "utf-8-sig", "newline": "\r\n"}, {"encoding": "utf-16"}]
+)
+def test_solve_prints_the_grid(tmp_path, capsys, saved_as):
+    status, output = solve(tmp_path, capsys, PUZZLE["puzzle"], **saved_as)
+    header, _, *rows = (line.replace("|", " ").split() for line in output.splitlines())
+    assert (status, {"header": header, "rows": rows}) == (0, PUZZLE["solution"])
+
+
+def test_solve_says_what_is_wrong(tmp_path, capsys):
+    text, name = PUZZLE["puzzle"], PUZZLE["solution"]["rows"][0][1]
+    for changed, status, message in [
+        (text.rstrip().rpartition("\n")[0], 1, "several solutions"),
+        (f"{text}9. {name} is in the third house.", 1, "No solution"),
+        (f"{text}9. {name} sings.\x1b[2J", 2, f"line {text.count(chr(10)) + 1}"),
+    ]:
+        found, output = solve(tmp_path, capsys, changed)
+        assert found == status
+        assert message in output
+        assert "\x1b" not in output
+    assert main(["solve", str(tmp_path / "absent")]) == 2

@@ -1,0 +1,160 @@
+import pytest
+
+from lm_eval_tasks.data.files import read_rows
+from lm_eval_tasks.scorers.choice import read_choice
+from tests.support.hostile import HOSTILE
+
+VERDICTS = ["A) True", "B) False", "C) Unknown"]
+PEOPLE = ["A) Kim, Lee", "B) Kim, Lee, Max", "C) A van leaves first.", "D) B", "E) Max and Noa"]
+
+VERDICT_REPLIES = {
+    "B": "B",
+    " B\n": "B",
+    "b": "B",
+    "B.": "B",
+    "B)": "B",
+    "(B)": "B",
+    "[B]": "B",
+    "**B**": "B",
+    "__B__": "B",
+    "`B`": "B",
+    r"\boxed{B}": "B",
+    r"$\boxed{\text{B}}$": "B",
+    r"\[ \boxed{\textbf{(B)}\ False} \]": "B",
+    r"\boxed{False}": "B",
+    "B) False": "B",
+    "**B) False**": "B",
+    "B. False": "B",
+    "B: False": "B",
+    "B (False)": "B",
+    "Option B": "B",
+    "False": "B",
+    "false.": "B",
+    "False, the cat is red.": "B",
+    "Uncertain": "C",
+    "C) Uncertain": "C",
+    "It cannot be determined.": "C",
+    "A": "A",
+    "A) True\n\nThe cat is red, and B does not follow.": "A",
+    "The correct option is: B": "B",
+    "The correct option is:\n\nB) False": "B",
+    "The correct option is: **B**.": "B",
+    "**The correct option is:** B": "B",
+    "The correct answer is (B).": "B",
+    "Answer: B": "B",
+    "answer: b": "B",
+    "**Answer**: B": "B",
+    "### Final Answer\nB": "B",
+    "Final answer - B": "B",
+    '{"answer": "B"}': "B",
+    "<answer>B</answer>": "B",
+    "The answer is option B.": "B",
+    "The answer would be B, because the cat is red.": "B",
+    "The answer is therefore B": "B",
+    "The answer is A because the cat is red.": "A",
+    "The answer is False.": "B",
+    "The answer is B, not A.": "B",
+    "The answer is B, and C is wrong.": "B",
+    "I choose B.": "B",
+    "I'll go with (B).": "B",
+    "Option B is correct.": "B",
+    "So B is the correct answer.": "B",
+    "A is correct.": "A",
+    "The cat is red.\n\nB": "B",
+    "The cat is red. So the statement is false.": "B",
+    "Therefore, the statement is **true** based on the facts.": "A",
+    "A) True: no.\nB) False: yes.\nC) Unknown: no.\n\nB": "B",
+    "The answer is B.\nAnswer: B": "B",
+    # A change of mind.
+    "The answer is A. Wait, the cat is blue. The answer is B.": "B",
+    "The answer is A. Actually, the answer is B.": "B",
+    "The answer is A. Wait, no, it's B.": "B",
+    "Answer: A\nFinal answer: B": "B",
+    "A\nOn second thought, B.": "B",
+    "The answer is A. I change my answer to B.": "B",
+    "The answer is B. Actually, A cat is red.": "B",
+    "The answer is A. No, the answer is not A.": None,
+    "The answer is not A. The answer is B.": "B",
+    "The answer is B. A tempting but wrong answer is A.": "B",
+    # Thinking.
+    "<think>The answer is A.</think>B": "B",
+    "The answer is A.</think>\n\nB": "B",
+    "[THINK]A[/THINK]B": "B",
+    "<think>The answer is A.": None,
+    "<think>The answer is A.</think>": None,
+    # A base model that runs on.
+    " B\n------\nContext:\nThe dog is big.\n\nThe correct option is: A": "B",
+    "Red.\n\nThe correct option is: B\n\nContext:\nBig.\nThe correct option is: A": "B",
+    "Red.\n------\nContext:\nBig.\nThe correct option is: A": None,
+    " B\n\nQuestion: Is it big?\n\nOptions:\nA) True\nB) False\n\nThe correct option is: A": "B",
+    "Red.\n------\nThe correct option is: B": "B",
+    # The article.
+    "A cat is red.": None,
+    "The answer is a matter of taste.": None,
+    "Answer: A cat is red.": None,
+    "A careful reading helps. The answer is C.": "C",
+    # Two answers, or none.
+    "A or B": None,
+    "The answer is A or B.": None,
+    "The answer is either (A) or (B).": None,
+    "Answer: A, B": None,
+    "Answer: A/C": None,
+    "True or False": None,
+    r"\boxed{A} \boxed{B}": None,
+    "Answer: A\nAnswer: B": None,
+    "Final answer: A\nFinal answer: B": None,
+    "A\nB": None,
+    "A) False": None,
+    "A) True\nB) False\nC) Unknown": None,
+    "The answer is D.": None,
+    "The statement is not true.": None,
+    "We need to see whether the statement is true.": None,
+    "So far the first claim is true": None,
+    "Based on the": None,
+    "": None,
+}
+PEOPLE_REPLIES = {
+    "Kim, Lee": "A",
+    "Kim, Lee, Max": "B",
+    "The answer is Kim, Lee, Noa.": None,
+    "A van leaves first.": "C",
+    "The answer is: a van leaves first": "C",
+    "A van leaves last.": None,
+    "B": "B",
+    "D) B": "D",
+    "Max and Noa": "E",
+    "E) Max and Noa, since Kim stays.": "E",
+    "Option A: fails.\nOption B: fails.\nOption C: this puts Kim": None,
+    "Option A fails.\nOption B fails.\nThat leaves option E.": "E",
+    "So we can rule out option E.": None,
+}
+
+
+@pytest.mark.parametrize("reply", VERDICT_REPLIES)
+def test_replies_to_true_false_unknown(reply):
+    assert read_choice(reply, VERDICTS) == VERDICT_REPLIES[reply]
+
+
+@pytest.mark.parametrize("reply", PEOPLE_REPLIES)
+def test_replies_to_worded_options(reply):
+    assert read_choice(reply, PEOPLE) == PEOPLE_REPLIES[reply]
+
+
+@pytest.mark.parametrize(
+    "name", ["folio/dev", "proofwriter/dev", "proofwriter/test", "ar_lsat/dev", "ar_lsat/test"]
+)
+def test_every_option_is_read_by_its_letter_and_by_its_words(data, name):
+    for options in {tuple(item["options"]) for item in read_rows(f"{name}.json")}:
+        letters = [option[0] for option in options]
+        for option in options:
+            letter, words = option[0], option[2:].strip()
+            by_words = words.rstrip(".") if words.rstrip(".") in letters else letter
+            for lead in ("", "The correct option is: ", "Let me see.\n\nAnswer: "):
+                assert read_choice(lead + letter, options) == letter
+                assert read_choice(lead + option, options) == letter
+                assert read_choice(lead + words, options) == by_words, options
+
+
+@pytest.mark.parametrize("case", HOSTILE)
+def test_hostile_replies_choose_nothing(case):
+    assert read_choice(HOSTILE[case](1_000_000), PEOPLE[1:]) is None
