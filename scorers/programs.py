@@ -10,7 +10,7 @@ from lm_eval_tasks.scorers.zebra import cached_puzzle, gold_grid
 from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.solvers.programs import Language, Verdict, limits, run_program
 from lm_eval_tasks.solvers.programs.verdict import NoVerdict
-from lm_eval_tasks.solvers.programs.zebra import solution_rows, zebra_declarations
+from lm_eval_tasks.solvers.programs.zebra import solution_rows, zebra_declarations, zebra_premises
 
 __all__ = ["ProgramGrade", "score_program", "score_programs", "zebra_declarations"]
 
@@ -41,7 +41,7 @@ def score_program(text: str, problem: Mapping[str, Any], language: Language) -> 
         return _grade(run_program(text, language, options=len(problem["options"])), problem)
     if language != "constraints":
         raise LogicError(f"a zebra puzzle takes a constraints program, not {language!r}")
-    given = zebra_declarations(cached_puzzle(problem["puzzle"]))
+    given = zebra_premises(cached_puzzle(problem["puzzle"]))
     return _grade(run_program(text, language, options=0, given=given), problem)
 
 

@@ -22,11 +22,13 @@ _HEADING = re.compile(
 )
 _RUN_ON = re.compile(r"-{6,}|Problem:|>>> Initial Program:")
 _AFTERWORD = re.compile(
-    r"[#* ]*(?:explanation|answer|changes|reasoning|summary|solution|verification)s?\b[\w *]*(:|$)",
+    r"(?!# \w+: \w)[#* ]*"
+    r"(?:explanation|answer|changes|reasoning|summary|solution|verification)s?\b[\w *]*(:|$)",
     re.IGNORECASE,
 )
 _NOTHING = re.compile(r"\W*(?:none|n/a|(?:there are )?no (?:rules|facts))\b", re.IGNORECASE)
 _QUERY = re.compile(r"\bis_\w+\(")
+_RULER = re.compile(r"[-*_#\"]+")
 _PASSES = 8
 T = TypeVar("T")
 
@@ -172,7 +174,9 @@ def _final_block(rows: list[Row]) -> list[Row]:
     """Without headings, one fenced block is the program, unless each holds a clue or two."""
     blocks = [list(group) for block, group in groupby(rows, lambda row: row.block) if block]
     sizes = [_Section("", 0, block).size for block in blocks]
-    return _last_sizeable(blocks, sizes) if max(sizes, default=0) > 2 else rows
+    if not any(sizes):
+        return rows
+    return _last_sizeable(blocks, sizes) if max(sizes) > 2 else [r for r in rows if r.block]
 
 
 def _last_sizeable(drafts: Sequence[T], sizes: Sequence[int]) -> T:
@@ -194,7 +198,8 @@ def _without_afterword(section: _Section, language: Language) -> _Section:
     asks = section.heading == LAYOUTS[language].last
     end = 0
     for index, row in enumerate(section.rows):
-        if end and (_AFTERWORD.match(row.text) or section.block not in (0, row.block)):
+        left_fence = section.block not in (0, row.block)
+        if end and (left_fence or (not row.block and _AFTERWORD.match(row.text))):
             break
         if row.kind is not Kind.STATEMENT:
             continue
@@ -209,15 +214,16 @@ def _without_afterword(section: _Section, language: Language) -> _Section:
 def _kept(section: _Section) -> list[str]:
     rows = [(row, row.kind) for row in section.rows]
     if any(row.block and kind is Kind.STATEMENT for row, kind in rows):
-        rows = [(row, kind) for row, kind in rows if row.block or ":::" in row.text]
+        rows = [(row, kind) for row, kind in rows if row.block or kind is Kind.STATEMENT]
     rows = [
         (row, kind)
         for row, kind in rows
         if kind is Kind.COMMENT or ":::" in row.text or not row.text.rstrip("*").endswith(":")
     ]
     statements = [index for index, (_, kind) in enumerate(rows) if kind is Kind.STATEMENT]
-    if not statements:  # it was left in words, and the parser will say so
-        return [row.text for row, _ in rows if not _NOTHING.match(row.text)][:1]
+    if not statements:  # bare propositions, or words of which the parser will complain
+        doubtful = [row.text for row, kind in rows if kind is Kind.DOUBTFUL]
+        return doubtful or [row.text for row, _ in rows if not _NOTHING.match(row.text)][:1]
     # Between statements that have their words in glosses, a sentence is an untranslated premise.
     glossed = [index for index in statements if ":::" in rows[index][0].text] or [0]
     return [
@@ -225,5 +231,5 @@ def _kept(section: _Section) -> list[str]:
         for index, (row, kind) in enumerate(rows)
         if (kind is not Kind.PROSE or glossed[0] < index < glossed[-1])
         and (kind is not Kind.DOUBTFUL or section.heading or index > statements[0])
-        and any(map(str.isalnum, row.text)) | (kind is Kind.STATEMENT) | ("..." in row.text)
+        and not _RULER.fullmatch(row.text)
     ]

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from functools import cached_property
 
 from lm_eval_tasks.solvers.programs.limits import MAX_LINE
 
@@ -24,6 +25,7 @@ _SENTENCE = re.compile(
     rf"|[)`] {_INFIX}[a-z]+ [a-z]+\b"
 )
 _BARE_ANSWER = re.compile(r"true|false|unknown|uncertain|none|[A-E]", re.IGNORECASE)
+_OPENING = 80  # enough of a line to tell its kind
 _JOINERS = tuple("∧∨⊕→↔&|")
 
 
@@ -35,12 +37,13 @@ class Kind(Enum):
     PROSE = auto()
 
 
-class Row(NamedTuple):
+@dataclass(frozen=True)
+class Row:
     text: str
     block: int
     """The number of the fenced block that holds the line, or 0."""
 
-    @property
+    @cached_property
     def kind(self) -> Kind:
         return kind_of(self.text)
 
@@ -93,7 +96,7 @@ def _unfenced(text: str) -> Iterator[Row]:
         line = _bounded(raw.strip())
         if _FENCE.fullmatch(line):
             fences += 1
-        elif line := unwrap(line):
+        elif (line := unwrap(line)).strip("="):
             yield Row(line, fences if fences % 2 else 0)
 
 
@@ -110,4 +113,4 @@ def _continues(before: str, after: str) -> bool:
         return kind_of(before) is Kind.STATEMENT
     is_open = code.count("(") + code.count("[") > code.count(")") + code.count("]")
     broken = code.endswith(("(", "[", ",", *_JOINERS)) or after.startswith((")", "]", *_JOINERS))
-    return is_open and broken and kind_of(before) is Kind.STATEMENT
+    return is_open and broken and kind_of(before[:_OPENING]) is Kind.STATEMENT

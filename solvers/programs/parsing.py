@@ -1,7 +1,7 @@
 """Parse one statement with a lark grammar, and say in plain words what is wrong with it."""
 
 from dataclasses import is_dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeVar
 
 from lark import Lark, Transformer, UnexpectedCharacters, UnexpectedToken
@@ -20,6 +20,8 @@ class Parser(Generic[T]):
         self._grammar = grammar
         self._builder = builder
         self._hint = hint
+        # Several questions share a story, and a refined program keeps most of its lines.
+        self._parse = lru_cache(maxsize=1024)(self._tree)
 
     @cached_property
     def _lark(self) -> Any:
@@ -30,13 +32,16 @@ class Parser(Generic[T]):
         if line.code.endswith(CUT):
             raise NoVerdict("limit reached", f"a line is over {MAX_LINE} characters long.", [line])
         try:
-            tree: T = self._lark.parse(line.code)
+            return self._parse(line.code)
         except (UnexpectedCharacters, UnexpectedToken) as error:
             raise NoVerdict("syntax", self._explain(line.code, error), [line]) from None
         except NoVerdict as fault:
             raise fault.at(line) from None
-        if len(line.code) > MAX_DEPTH and _too_deep(tree):
-            raise NoVerdict("limit reached", f"nesting is over {MAX_DEPTH} levels deep.", [line])
+
+    def _tree(self, code: str) -> T:
+        tree: T = self._lark.parse(code)
+        if len(code) > MAX_DEPTH and _too_deep(tree):
+            raise NoVerdict("limit reached", f"nesting is over {MAX_DEPTH} levels deep.")
         return tree
 
     def _explain(self, code: str, error: UnexpectedCharacters | UnexpectedToken) -> str:

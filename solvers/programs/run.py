@@ -4,10 +4,12 @@ from lm_eval_tasks.solvers.programs import constraints, fol, rules
 from lm_eval_tasks.solvers.programs.extraction import extract_program
 from lm_eval_tasks.solvers.programs.layout import read_sections
 from lm_eval_tasks.solvers.programs.limits import MAX_PROGRAM
-from lm_eval_tasks.solvers.programs.markup import CUT
+from lm_eval_tasks.solvers.programs.markup import CUT, Kind, kind_of
+from lm_eval_tasks.solvers.programs.smt import memory_errors
 from lm_eval_tasks.solvers.programs.verdict import Language, NoVerdict, Verdict
 
 
+@memory_errors()
 def run_program(
     text: str, language: Language, *, options: int | None = None, given: str = ""
 ) -> Verdict:
@@ -23,7 +25,7 @@ def run_program(
         if program.endswith(f"\n{CUT}"):
             why = f"the program is too long. It may have {MAX_PROGRAM} characters."
             raise NoVerdict("limit reached", why)
-        if not any(sections.values()):
+        if all(kind_of(line) is not Kind.STATEMENT for line in program.split("\n")):
             raise NoVerdict("syntax", "the reply holds no program.")
         if language == "constraints":
             return constraints.solve(sections, options=options, given=given)

@@ -4,21 +4,44 @@ Formulas are SMT-LIB text, which Z3 reads far faster than its Python API builds 
 in that text is one that we numbered: nothing that a model wrote reaches Z3.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import z3
 
 from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict
 
+_ASSUMPTION_WORK = 20  # what passing one to Z3 costs, which Z3 does not count
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    """Z3 has one exception for running out of memory and for being misused, which is a bug."""
+    try:
+        yield
+    except z3.Z3Exception as error:
+        if "memory" in str(error) or "bad_alloc" in str(error):
+            raise MemoryError from error
+        raise
+
 
 class Theory:
     """Numbered premises in a context of their own, so earlier programs cannot steer the search."""
 
-    def __init__(self, preamble: str, premises: Sequence[tuple[Line, str]], work: int) -> None:
+    def __init__(
+        self,
+        preamble: str,
+        premises: Sequence[tuple[Line, str]],
+        work: int,
+        *,
+        ground: bool = False,
+    ) -> None:
         self._context = z3.Context()
         # The default solver picks among tactics by the clock.
         self._solver = z3.SimpleSolver(ctx=self._context)
         self._solver.set(ctrl_c=False)
+        if ground:  # several times as fast on large puzzles
+            self._solver.set("arith.solver", 2, "relevancy", 0)
         self._work = work
         self._solver.from_string(preamble)
         self._switches = 0
@@ -62,12 +85,11 @@ class Theory:
         return z3.Bool(name, self._context)
 
     def _check(self, switches: Sequence[z3.BoolRef]) -> z3.CheckSatResult:
-        if self._work <= 0:
+        if (left := self._work - self._spent()) <= 0:
             return z3.unknown
-        before = self._spent()
-        self._solver.set(rlimit=self._work)
+        self._solver.set(rlimit=left)
         result = self._solver.check(*switches)
-        self._work -= self._spent() - before + len(switches)
+        self._work -= len(switches) * _ASSUMPTION_WORK
         if result == z3.unknown and "memory" in self._solver.reason_unknown():
             raise MemoryError
         return result

@@ -25,6 +25,12 @@ def zebra_declarations(puzzle: Puzzle) -> str:
     )
 
 
+def zebra_premises(puzzle: Puzzle) -> str:
+    """The declarations, and that no house lacks a value: implied, but it speeds the search up."""
+    filled = (f"ForAll([h:houses], Exists([v:{s}], house(v) == h))" for s in _identifiers(puzzle))
+    return "\n".join([zebra_declarations(puzzle), *filled])
+
+
 def value_names(puzzle: Puzzle) -> list[str]:
     """The identifier of each of `puzzle.values`."""
     return [name for members in _identifiers(puzzle).values() for name in members]

@@ -41,7 +41,8 @@ def solve(sections: Sections, *, options: int | None = None, given: str = "") ->
     lines = supplied + [line for line in _body(sections) if _declared(line) not in fixed]
     asked = sections["# Options"] or [line for line in lines if _QUERY.search(line.code)]
     declarations = [(line, parse_declaration(line)) for line in lines if _declared(line)]
-    stated = [line for line in lines if not _declared(line) and line not in asked]
+    others = {*asked, *(line for line, _ in declarations)}
+    stated = [line for line in lines if line not in others]
     constraints = [(line, parse_expression(line)) for line in stated]
     signature = Signature(declarations, (expression for _, expression in constraints))
     grounder = Grounder(signature)
@@ -51,7 +52,7 @@ def solve(sections: Sections, *, options: int | None = None, given: str = "") ->
         _query(_option(letter, line), line, grounder)
         for letter, line in zip(ascii_uppercase, asked, strict=False)
     ]
-    theory = Theory(signature.preamble(), premises, CONSTRAINTS_WORK)
+    theory = Theory(signature.preamble(), premises, CONSTRAINTS_WORK, ground=True)
     if not theory.allows():
         reason: Reason = "contradictory premises" if asked else "no solution"
         raise NoVerdict(reason, "these constraints cannot all hold.", theory.conflict())

@@ -156,7 +156,7 @@ def _ordered(left: Value, right: Value) -> tuple[Value, Value]:
     if not (left.sort.named or right.sort.named):
         return number(left), number(right)
     first, second = aligned(left, right)
-    if first.sort.members != second.sort.members:
+    if first.sort is not second.sort and first.sort.members != second.sort.members:
         raise _incomparable(left, right)
     return first, second
 

@@ -23,13 +23,9 @@ def solve(sections: Sections) -> Verdict:
     if not rules:
         raise NoVerdict("syntax", "the program has nothing under `Facts:` or `Rules:`.")
     closure = _Closure(rules, query)
-    opposite = replace(query, sign=not query.sign)
-    if query in closure and opposite in closure:
-        why = "these derive both the query and its opposite."
-        raise NoVerdict("contradictory premises", why, closure.sources([query, opposite]))
     if query in closure:
         return Verdict("A", message="The query is derived.")
-    if opposite in closure:
+    if _opposite(query) in closure:
         return Verdict("B", message="The opposite of the query is derived.")
     return Verdict("C", message="Neither the query nor its opposite is derived.")
 
@@ -47,6 +43,10 @@ def _query(line: Line) -> Atom:
     if rule.body or len(rule.head) > 1 or any(map(_is_variable, query.arguments)):
         raise NoVerdict("syntax", "the query must be one atom without variables.", [line])
     return replace(query, sign=True) if query.sign is None else query
+
+
+def _opposite(atom: Atom) -> Atom:
+    return Atom(atom.predicate, atom.arguments, not atom.sign)
 
 
 def _is_variable(argument: str) -> bool:
@@ -79,7 +79,7 @@ class _Closure:
     def __contains__(self, atom: Atom) -> bool:
         return atom in self._origins
 
-    def sources(self, atoms: list[Atom]) -> set[Line]:
+    def _sources(self, atoms: list[Atom]) -> set[Line]:
         """The lines in the derivations of some atoms."""
         seen = set(atoms)
         while atoms:
@@ -103,6 +103,12 @@ class _Closure:
                 if atom not in self._origins:
                     self._origins[atom] = (line, used)
                     self._like(atom).append(atom)
+                    self._check_consistent(atom)
+
+    def _check_consistent(self, atom: Atom) -> None:
+        if (opposite := _opposite(atom)) in self:
+            why = f"these derive both `{atom}` and `{opposite}`."
+            raise NoVerdict("contradictory premises", why, self._sources([atom, opposite]))
 
     def _like(self, atom: Atom) -> list[Atom]:
         return self._known[atom.predicate, len(atom.arguments), atom.sign]
