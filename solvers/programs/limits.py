@@ -30,6 +30,8 @@ FOL_WORK = 1_000_000
 """Z3 resource units (`rlimit`) for one first-order program."""
 CONSTRAINTS_WORK = 30_000_000
 """Z3 resource units for one constraints program."""
+MAX_CONFLICTS = 50_000
+"""Z3 conflicts for one program: a resource unit gets slower as learned clauses pile up."""
 
 WORKER_MEMORY = 2 * 1024**3
 """Bytes of address space for a worker process, on Linux."""

@@ -24,7 +24,7 @@ _SENTENCE = re.compile(
     rf"""^[(*"]*(?!(?i:not|forall|exists)\b|if\b)[A-Za-z][\w'’]*[*,:.!]*\s+{_INFIX}[\w`*"¬∀∃]"""
     rf"|[)`] {_INFIX}[a-z]+ [a-z]+\b"
 )
-_BARE_ANSWER = re.compile(r"true|false|unknown|uncertain|none|[A-E]", re.IGNORECASE)
+_BARE_ANSWER = re.compile(r"true|false|unknown|uncertain|none", re.IGNORECASE)
 _OPENING = 80  # enough of a line to tell its kind
 _JOINERS = tuple("∧∨⊕→↔&|")
 

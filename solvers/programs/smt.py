@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import z3
 
+from lm_eval_tasks.solvers.programs.limits import MAX_CONFLICTS
 from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict
 
 _ASSUMPTION_WORK = 20  # what passing one to Z3 costs, which Z3 does not count
@@ -85,16 +86,21 @@ class Theory:
         return z3.Bool(name, self._context)
 
     def _check(self, switches: Sequence[z3.BoolRef]) -> z3.CheckSatResult:
-        if (left := self._work - self._spent()) <= 0:
+        work, conflicts = self._left()
+        if work <= 0 or conflicts <= 0:
             return z3.unknown
-        self._solver.set(rlimit=left)
+        self._solver.set(rlimit=work, max_conflicts=conflicts)
         result = self._solver.check(*switches)
         self._work -= len(switches) * _ASSUMPTION_WORK
         if result == z3.unknown and "memory" in self._solver.reason_unknown():
             raise MemoryError
         return result
 
-    def _spent(self) -> int:
+    def _left(self) -> tuple[int, int]:
         statistics = self._solver.statistics()
-        counted = "rlimit count" in statistics.keys()  # noqa: SIM118 (not a dict)
-        return int(statistics.get_key_value("rlimit count")) if counted else 0
+        counted = statistics.keys()
+        work, conflicts = (
+            int(statistics.get_key_value(key)) if key in counted else 0
+            for key in ("rlimit count", "conflicts")
+        )
+        return self._work - work, MAX_CONFLICTS - conflicts

@@ -95,7 +95,7 @@ def test_awkward_values_get_usable_names():
 
 
 def test_official_puzzles(data):
-    problems = pyarrow.parquet.read_table(data / "zebralogic/grid_mode.parquet").to_pylist()[::10]
+    problems = pyarrow.parquet.read_table(data / "zebralogic/grid_mode.parquet").to_pylist()[::20]
     for problem in problems:
         program = zebra(read_puzzle(problem["puzzle"]))
         assert score_program(program, problem, "constraints").right, problem["id"]

@@ -34,6 +34,8 @@ def _statement(line: Line) -> Rule:
     rule = parse_rule(line)
     if any(atom.sign is None for atom in rule.body + rule.head):
         raise NoVerdict("syntax", "the last argument must be True or False.", [line])
+    if not rule.body and any(_is_variable(name) for atom in rule.head for name in atom.arguments):
+        raise NoVerdict("syntax", "a fact cannot have a variable. A rule needs `>>>`.", [line])
     return rule
 
 

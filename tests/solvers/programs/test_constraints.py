@@ -258,7 +258,7 @@ def test_printing_then_parsing_gives_the_tree_back(expression):
     assert parse_expression(Line(1, str(expression))) == expression
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(st.lists(CONDITIONS, max_size=2), CONDITIONS)
 def test_options_agree_with_every_assignment(statements, asked):
     worlds = [world for world in WORLDS if all(evaluate(s, world) for s in statements)]

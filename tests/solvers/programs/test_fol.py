@@ -50,6 +50,7 @@ def test_grouping(text, meaning):
         (["Cost(tea, 3.5euros)"], "Cost(tea, 3.5euros)", "A"),
         (["Owl(Owl)", "¬Owl(Owl, Owl)"], "Owl(Owl)", "A"),
         (["and(not, true)"], "¬and(not, true)", "B"),
+        (["A → B", "A"], "B", "A"),
         (["Rain", "Cold"], "Rain ∧ Cold", "A"),
         (["Age(ada, x) ∧ x < 3"], "Young(ada)", "syntax"),
         (["In(x) → x ∈ y"], "In(a)", "syntax"),

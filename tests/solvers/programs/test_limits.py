@@ -1,4 +1,5 @@
 import pytest
+import z3
 
 from lm_eval_tasks.solvers.programs import extract_program, limits, run_program
 from tests.solvers.programs.writing import constraints, fol, outcome, rules
@@ -79,10 +80,25 @@ def test_too_much_work_is_a_limit(name):
     assert outcome(program, language) == "limit reached"
 
 
-def test_a_hard_search_stops_at_its_budget(monkeypatch):
-    monkeypatch.setattr("lm_eval_tasks.solvers.programs.constraints.solver.CONSTRAINTS_WORK", 10**5)
+@pytest.mark.parametrize(
+    ("limit", "value"), [("constraints.solver.CONSTRAINTS_WORK", 10**5), ("smt.MAX_CONFLICTS", 100)]
+)
+def test_a_hard_search_stops_at_its_budget(monkeypatch, limit, value):
+    monkeypatch.setattr(f"lm_eval_tasks.solvers.programs.{limit}", value)
     pigeons = constraints(TEN, ["Distinct([v:s], f(v))", "ForAll([v:s], f(v) > 0)"])
     assert outcome(pigeons, "constraints") == "limit reached"
+
+
+@pytest.mark.parametrize(
+    ("message", "raised"), [(b"out of memory", MemoryError), (b"parser error", z3.Z3Exception)]
+)
+def test_a_failure_of_z3_is_not_blamed_on_the_program(monkeypatch, message, raised):
+    def fail(*_):
+        raise z3.Z3Exception(message)
+
+    monkeypatch.setattr(z3.Solver, "from_string", fail)
+    with pytest.raises(raised):
+        run_program(fol(["P(a)"], "P(a)"), "fol")
 
 
 def test_programs_just_inside_the_limits_are_solved():

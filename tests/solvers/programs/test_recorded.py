@@ -13,7 +13,7 @@ from tests.solvers.programs.writing import fol
         ("folio_gpt-4", "fol", 192, 144),
         ("folio_gpt-3.5-turbo", "fol", 185, 110),
         ("proofwriter_gpt-4", "rules", 600, 598),
-        ("proofwriter_gpt-3.5-turbo", "rules", 546, 462),
+        ("proofwriter_gpt-3.5-turbo", "rules", 536, 455),
         ("ar_lsat_gpt-4", "constraints", 75, 71),
         ("ar_lsat_gpt-3.5-turbo", "constraints", 10, 7),
     ],

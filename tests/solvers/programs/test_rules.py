@@ -42,6 +42,7 @@ def test_ways_to_deny(text):
         (["Notable(a)"], "Notable(a, Unknown)", "A"),
         (["Big(a)", "Wet(b)", "Wet(b, False)"], "Big(a)", "contradictory premises"),
         (["Big(a, Unknown)"], "Big(a)", "syntax"),
+        (["Big($x) && Wet($x)"], "Wet(a)", "syntax"),
         (["Big(True, a)"], "Big(a)", "syntax"),
         (["Big(a) || Wet(a)"], "Big(a)", "syntax"),
         (["Big(a)"], "Big($x)", "syntax"),
