@@ -16,8 +16,8 @@ $(READY): pyproject.toml
 
 demo: $(READY)
 	$(BIN)/lm_eval --model hf --model_args pretrained=$(DEMO_MODEL),dtype=float32 --device cpu \
-		--tasks zebralogic_generated \
-		--metadata '{"logic": {"sizes": ["2x2", "2x3"], "count": 2}}' \
+		--tasks zebralogic_generated,zebralogic_generated_logiclm,mathgap_comparison \
+		--metadata '{"logic": {"sizes": ["2x2", "2x3"], "levels": [1, 2], "count": 2, "rounds": 1}}' \
 		--apply_chat_template --gen_kwargs max_gen_toks=128 --batch_size 4 \
 		--log_samples --output_path runs/demo
 

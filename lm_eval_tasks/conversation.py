@@ -4,6 +4,8 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from lm_eval_tasks.solvers.programs import Language
+
 T = TypeVar("T")
 Problem = Mapping[str, Any]
 Exchange = tuple[str, str]
@@ -37,7 +39,16 @@ class Weigh:
     continuations: Sequence[str]
 
 
-Request = Ask | Weigh
+@dataclass(frozen=True)
+class Solve:
+    """Answered with the ProgramGrade of the solver-in-the-loop scorer."""
+
+    program: str
+    problem: Problem
+    language: Language
+
+
+Request = Ask | Weigh | Solve
 Conversation = Generator[Request, Any, T]
 
 

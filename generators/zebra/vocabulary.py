@@ -136,7 +136,7 @@ THEMES = (
     ),
     _theme(
         "Workout",
-        "the resident who trains in {}",
+        "the resident who has taken up {}",
         "archery boxing climbing cycling fencing judo karate pilates rowing skating wrestling yoga",
     ),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lm_eval_tasks.benchmarks.base import Generated, digest_of
-from lm_eval_tasks.benchmarks.grids import BUDGET, GridBenchmark, answer_template
+from lm_eval_tasks.benchmarks.grids import BUDGET, GridBenchmark, answer_template, scaled
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.generators import zebra
 from lm_eval_tasks.settings import Settings
@@ -24,7 +24,6 @@ blank with a value spelled as in the lists above.
 
 {template}
 """
-OFFICIAL_CELLS = 36
 
 
 class GeneratedZebra(GridBenchmark):
@@ -49,10 +48,8 @@ class GeneratedZebra(GridBenchmark):
         return digest_of("zebra", zebra.VERSION, self.settings.model_dump(include=set(self.uses)))
 
     def prompt(self, problem: Problem) -> Prompt:
-        size = Size.parse(problem["size"])
-        budget = BUDGET * -(-size.houses * size.attributes // OFFICIAL_CELLS)
         text = PROMPT.format(puzzle=problem["puzzle"], template=answer_template(problem))
-        return Prompt(text, budget)
+        return Prompt(text, scaled(BUDGET, problem))
 
 
 BENCHMARK = GeneratedZebra

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from lm_eval_tasks.conversation import Ask, Conversation, Request, Weigh
+from lm_eval_tasks.conversation import Ask, Conversation, Request, Solve, Weigh
 from lm_eval_tasks.harness.backend import Backend, Call
 from lm_eval_tasks.harness.decoding import Decoding
 from lm_eval_tasks.harness.ranks import Ranks
 from lm_eval_tasks.harness.replies import Replies
 from lm_eval_tasks.harness.tally import Tally
+from lm_eval_tasks.scorers.programs import score_programs
 from lm_eval_tasks.scorers.thinking import TAG
 
 logger = logging.getLogger(__name__)
@@ -61,6 +62,7 @@ class Driver:
                 self._warn_of_budget()
                 self._weigh(weighed)
                 self._generate(asked)
+                _solve(jobs)
         self._sum_up()
 
     def _calls(self, job: Job, ask: Ask) -> list[Call]:
@@ -77,7 +79,7 @@ class Driver:
     def _endings(self, job: Job, weigh: Weigh) -> list[tuple[Call, str]]:
         decoding = self._decodings[job.task]
         prompt = decoding.chat.render(weigh.prompt)
-        if not self._backend.fit(prompt, weigh.prompt.budget):
+        if self._backend.fit(prompt, weigh.prompt.budget) < weigh.prompt.budget:
             raise decoding.too_long(job.problem_id, prompt)
         job.first_call = Call(job.task, job.problem_id, 0, 0, prompt, {})
         space = "" if decoding.chat.template else " "
@@ -138,3 +140,11 @@ class Driver:
                 context_setting=self._backend.context_setting,
             ):
                 logger.warning("%s: %s", task, warning)
+
+
+def _solve(jobs: Sequence[Job]) -> None:
+    """Run programs until every conversation waits for the model again."""
+    while waiting := [(job, job.request) for job in jobs if isinstance(job.request, Solve)]:
+        grades = score_programs([(s.program, s.problem, s.language) for _, s in waiting])
+        for (job, _), grade in zip(waiting, grades, strict=True):
+            job.answer(grade)

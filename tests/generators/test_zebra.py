@@ -9,6 +9,7 @@ from lm_eval_tasks.generators.zebra import OFFICIAL_SIZES, generate_puzzle
 from lm_eval_tasks.generators.zebra.vocabulary import NAME, THEMES
 from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.solvers.zebra import Form, Size, read_puzzle, sat
+from lm_eval_tasks.solvers.zebra.spelling import spellings, words
 
 SMT = {
     Form.SAME: "(= {} {})",
@@ -107,6 +108,9 @@ def test_the_vocabulary_has_25_attributes_and_no_value_twice():
     values = [value.lower() for theme in (NAME, *THEMES) for value in theme.values]
     assert len(THEMES) + 1 == 25
     assert len(set(values)) == len(values) == 25 * 12
+    frames = [theme.phrase for theme in THEMES] + [form.value for form in Form]
+    spelled = {word for value in values for (word,) in spellings(value)}
+    assert spelled.isdisjoint(words(" ".join(frames)))
 
 
 @pytest.mark.parametrize("size", [Size(1, 4), Size(4, 1), Size(13, 2), Size(2, 13)])
