@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 DEMO_MODEL := HuggingFaceTB/SmolLM2-135M-Instruct
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test test-gpu lint bench fuzz
 
 install: $(READY)
 
@@ -23,6 +23,19 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# vLLM pins its own torch, so it gets an environment of its own.
+test-gpu:
+	$(PYTHON) -m venv $(VENV)-gpu
+	$(VENV)-gpu/bin/pip install --quiet --editable ".[dev,vllm]"
+	LM_EVAL_LOGIC_REAL_VLLM=1 $(VENV)-gpu/bin/pytest tests/harness/test_conformance.py
+
+bench: $(READY)
+	$(BIN)/pip install --quiet reasoning-gym
+	$(BIN)/python -m benchmarks
+
+fuzz: $(READY)
+	$(BIN)/python -m fuzz
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -24,12 +24,13 @@ _STATEMENT = re.compile(
           (?: \ (?:is|(?:would|should|must|will)\ be)\b | ["']?\ ?[:=>\n] | \ [-–—] )
       | \\boxed\ ?\{
       | \b(?:I|we)(?:'ll|'d|\ will|\ would)?\ (?:choose|pick|select|go\ with)\b
-      | \b(?:change|changing|revise|switch)\ my\ answer\ to\b
-      | (?P<retraction> \b(?:wait|actually|sorry|correction|on\ second\ thought)\b[\s,.:!—–-]{0,6}
+      | (?P<retraction> \b(?:change|changing|revise|switch)\ my\ answer\ to\b
+        | \b(?:wait|actually|sorry|correction|on\ second\ thought)\b[\s,.:!—–-]{0,6}
           (?:no\b[\s,.:!—–-]{0,6})? (?:it's|it\ is|it\ (?:should|must)\ be|make\ (?:that|it))? )
     )
     | (?P<subject> (?=(?:\b(?:option|choice)\ )?\(?\b(?-i:[A-Z])\)?(?:\ \w{1,12})?
-          \ (?:is|must\ be)\ (?:the\ )?(?:only\ )?(?:correct|right|answer|best)\b) (?:option\ |choice\ )?.)
+          \ (?:is|must\ be)\ (?:the\ )?(?:only\ )?(?:correct|right|answer|best)\b)
+          (?:option\ |choice\ )?.)
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -62,7 +63,7 @@ def _chosen(text: str, options: Options) -> frozenset[str]:
 def _stated(text: str, options: Options) -> frozenset[str] | None:
     """What the last "the answer is ..." names, with any rival stated in the same breath."""
     letters: frozenset[str] | None = None
-    later = len(text)
+    later, after_final = len(text), False
     denied: frozenset[str] = frozenset()
     for cue in reversed(deque(_STATEMENT.finditer(text), maxlen=MAX_STATEMENTS)):
         start = cue.start() if cue["subject"] else cue.end()
@@ -73,16 +74,16 @@ def _stated(text: str, options: Options) -> frozenset[str] | None:
         mention = options.at_start(window)
         if not mention.letters or (cue["retraction"] and not _ends_sentence(window, mention)):
             continue
-        if letters is not None and not _NO_WORDS.fullmatch(text[start + mention.end : later][:WINDOW]):
+        gap = text[start + mention.end : later][:WINDOW]
+        if letters is not None and not _NO_WORDS.fullmatch(gap):
             break  # the model said something in between, so it has changed its mind
-        letters = (letters or frozenset()) | mention.letters
-        if cue["retraction"] or cue[0].casefold().startswith("change"):
+        is_final = "final" in text[max(0, cue.start() - 6) : start].casefold()
+        if after_final and not is_final:
             break
-        later = cue.start()
-        if re.search(r"final\W+(?:answer\W+(?:is\W+)?)?\Z", text[max(0, start - 30) : start], re.I):
-            # An earlier answer is a rival to a "final" one only if it claims to be final too.
-            if "final" not in text[max(0, later - 60) : max(0, later - 6)].casefold():
-                break
+        letters = (letters or frozenset()) | mention.letters
+        if cue["retraction"]:
+            break
+        later, after_final = cue.start(), is_final
     return None if letters is None else letters - denied
 
 

@@ -27,7 +27,7 @@ def write_grid(rows: Sequence[Sequence[str]], attributes: Sequence[str]) -> dict
 
 
 def _last_object(text: str) -> dict[str, Any]:
-    # Braces count even inside quotes. That loses some fair answers, but it is the leaderboard's rule.
+    # Braces count even inside quotes. That loses fair answers, but it is the leaderboard's rule.
     depth = start = 0
     span = (0, 0)
     for brace in re.finditer("[{}]", text):

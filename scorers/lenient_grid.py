@@ -19,7 +19,8 @@ _FLAT_OBJECT = re.compile(r"\{[^{}]{1,5000}\}")
 _KEY_BEFORE = re.compile(r"""([\w #]{1,20})["'”’\\]*\s*[:=]?\s*$""")
 _PAIR = re.compile(
     r"""(?<![\w-])(?P<key>[\w-][\w -]{0,39})["'”’\\]*\s*:\s*
-    (?P<cell>\[[^\]]{0,200}\] | \\?["“][^"”\n]{0,200}["”] | '[^\n]{0,200}?'(?!\w) | [^,\n}]{0,200})""",
+    (?P<cell>\[[^\]]{0,200}\] | \\?["“][^"”\n]{0,200}["”]
+        | '[^\n]{0,200}?'(?!\w) | [^,\n}]{0,200})""",
     re.VERBOSE,
 )
 _TABLE = re.compile(r"(?:^[^|\n]*\|[^\n]*\n?){2,}", re.MULTILINE)
@@ -118,7 +119,7 @@ def _json_grids(text: str, columns: dict[str, int]) -> Iterator[tuple[int, list[
 
 
 def _pairs(block: str) -> list[tuple[str, str]]:
-    """An object's keys and cells. A cell with loose words after it, such as `or "b"`, is in doubt."""
+    """An object's keys and cells. Loose words after a cell, such as `or "b"`, put it in doubt."""
     _, *parts = _PAIR.split(re.sub(r"(?<=\s)(?://|#).*", "", block))
     return [
         (_key(key), "?" if re.search(r"\w", loose.replace("\\n", "")) else cell)

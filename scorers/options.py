@@ -14,10 +14,13 @@ _LETTER = re.compile(r"([A-Za-z])(?![\w'’]|-\w|\.\w)([)\]}]*)")
 # What may follow a bare "A" for it to be an option and not the article.
 _AFTER_LETTER = re.compile(r" +(?:is|must be|because|since|as|and|or|but|not|seems)\b", re.I)
 _AFTER_WORDS = re.compile(
-    r"""["'”’)\]}]*(?:\ *(?:\Z|[.!\n(<]|[–—-]\ )|[,;:]?\ (?:because|since|as|given|based|which|but)\b)""",
+    r"""["'”’)\]}]*(?:\ *(?:\Z|[.!\n(<]|[–—-]\ )
+    |[,;:]?\ (?:because|since|as|given|based|which|but)\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_RIVAL = re.compile(r"""[ .)\]}"']*(?:,? ?(?:and/or|or|and|&|/)(?: maybe| possibly| perhaps)?|,)""", re.I)
+_RIVAL = re.compile(
+    r"""[ .)\]}"']*(?:,? ?(?:and/or|or|and|&|/)(?: maybe| possibly| perhaps)?|,)""", re.I
+)
 _UNDECIDED = (
     "uncertain", "unknown", "undetermined", "cannot be determined", "it cannot be determined",
 )  # fmt: skip
@@ -64,7 +67,9 @@ class Options:
 
     def listed(self, lines: Iterable[str]) -> frozenset[str]:
         """The letters that head these lines, as in `B) ...` or `Option B: ...`."""
-        heads = (re.match(r"[-\s(]*(?:Option \(?([A-Z])\b|([A-Z])[).:])", line[:40]) for line in lines)
+        heads = (
+            re.match(r"[-\s(]*(?:Option \(?([A-Z])\b|([A-Z])[).:])", line[:40]) for line in lines
+        )
         return frozenset(head[1] or head[2] for head in heads if head) & self.all
 
     def affirmed(self, line: str) -> frozenset[str]:
@@ -73,7 +78,9 @@ class Options:
         if not re.search(r"""[.!)}]["'”]?\Z""", sentence):  # cut off
             return frozenset()
         letters: frozenset[str] = frozenset()
-        for lead in re.finditer(r"\b(?:is|be|it's|so|thus|hence|therefore)\b,?|(?=\boption )", sentence, re.I):
+        for lead in re.finditer(
+            r"\b(?:is|be|it's|so|thus|hence|therefore)\b,?|(?=\boption )", sentence, re.I
+        ):
             mention = self.at_start(sentence[lead.end() :])
             rest = sentence[lead.end() + mention.end :]
             closes = not re.search(r"\w", rest) or re.match(r",? (?:based|given)\b", rest)

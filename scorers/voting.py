@@ -46,7 +46,11 @@ def grade_samples(replies: Sequence[str], problem: Mapping[str, Any]) -> Grade:
         return gold in block and block[majority(block) or 0] == gold
 
     voted = vote_is_right(grids)
-    scores = {"pass_at_n": float(right > 0), "majority_acc": float(voted), "puzzle_acc": right / total}
+    scores = {
+        "pass_at_n": float(right > 0),
+        "majority_acc": float(voted),
+        "puzzle_acc": right / total,
+    }
     for k in curve_points(total):
         blocks = [grids[start : start + k] for start in range(0, total - k + 1, k)]
         scores[f"pass_at_{k}"] = pass_at_k(total, right, k)

@@ -52,7 +52,7 @@ def gold_grid(problem: Mapping[str, Any]) -> Grid:
 
 
 def broken_clues(puzzle: Puzzle, attributes: Sequence[str], grid: Grid | None) -> list[int]:
-    """The indexes of the clues that a grid fails. A clue about a missing or repeated value fails."""
+    """The indexes of the clues that a grid fails. One about a missing or repeated value fails."""
     placement = placement_of(puzzle, attributes, grid or [])
     return [index for index, clue in enumerate(puzzle.clues) if not clue.holds(placement)]
 
@@ -61,7 +61,9 @@ def placement_of(puzzle: Puzzle, attributes: Sequence[str], grid: Grid) -> Place
     """Where a grid puts each value, in any fair spelling."""
     placement = []
     for column, attribute in enumerate(puzzle.attributes):
-        given = [read_value(row[column] or "", attribute.values, attributes[column]) for row in grid]
+        given = [
+            read_value(row[column] or "", attribute.values, attributes[column]) for row in grid
+        ]
         for value in map(str.lower, attribute.values):
             placement.append(given.index(value) if given.count(value) == 1 else None)
     return placement

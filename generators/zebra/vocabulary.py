@@ -45,7 +45,8 @@ THEMES = (
     _theme(
         "Game",
         "the {} champion",
-        "backgammon bingo canasta checkers chess cribbage darts dominoes mahjong poker rummy snooker",
+        "backgammon bingo canasta checkers chess cribbage darts dominoes mahjong poker rummy "
+        "snooker",
     ),
     _theme(
         "Subject",
@@ -56,7 +57,8 @@ THEMES = (
     _theme(
         "Cheese",
         "the resident who buys {}",
-        "brie camembert cheddar edam feta gouda halloumi manchego mozzarella parmesan ricotta stilton",
+        "brie camembert cheddar edam feta gouda halloumi manchego mozzarella parmesan ricotta "
+        "stilton",
     ),
     _theme(
         "Herb",
@@ -81,7 +83,8 @@ THEMES = (
     _theme(
         "Dessert",
         "the resident who makes {}",
-        "baklava cheesecake cobbler custard flan fudge meringue mousse sorbet strudel tiramisu trifle",
+        "baklava cheesecake cobbler custard flan fudge meringue mousse sorbet strudel tiramisu "
+        "trifle",
     ),
     _theme(
         "Fabric",
@@ -132,7 +135,8 @@ THEMES = (
     _theme(
         "Spice",
         "the resident who cooks with {}",
-        "anise caraway cardamom cayenne cinnamon cumin ginger nutmeg paprika saffron sumac turmeric",
+        "anise caraway cardamom cayenne cinnamon cumin ginger nutmeg paprika saffron sumac "
+        "turmeric",
     ),
     _theme(
         "Workout",

@@ -22,7 +22,8 @@ Question: {question}
 Options:
 {options}
 
-Reason step by step, then end with a line of the form "Answer: X", where X is one option's letter."""
+Reason step by step, then end with a line of the form "Answer: X", where X is one option's \
+letter."""
 
 
 class ZebraLogicChoices(Benchmark):

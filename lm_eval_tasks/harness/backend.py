@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
+import requests
 from lm_eval.api.instance import Instance
 from lm_eval.api.model import CacheHook, CachingLM
 
@@ -70,8 +72,8 @@ class Backend:
         room = context - self.count_tokens(prompt)
         if room >= budget or (room >= 0 and getattr(self.model, "backend", "") == "seq2seq"):
             return budget
-        # Back ends batch only requests with equal settings, so round down, by 6% at most. One budget
-        # for the whole batch would instead make a reply depend on its neighbours.
+        # Back ends batch only requests with equal settings, so round down, by 6% at most. One
+        # budget for the whole batch would instead make a reply depend on its neighbours.
         coarse = max(room.bit_length() - 5, 0)
         return max(room >> coarse << coarse, 0)
 
@@ -97,20 +99,37 @@ class Backend:
         payload = self.model._create_payload([], True, {"temperature": temperature})
         return None if payload["temperature"] == temperature else float(payload["temperature"])
 
+    @cached_property
+    def sampling_switch(self) -> dict[str, str]:
+        """What a server needs, besides a temperature, before it samples.
+
+        `transformers serve` stays greedy unless the model's own config or this field says
+        otherwise. Other servers refuse the field, so ours is known by the routes that it lists.
+        """
+        if type(self.model).__name__ not in ("LocalCompletionsAPI", "LocalChatCompletion"):
+            return {}
+        address = self.model.base_url.partition("/v1/")[0] + "/openapi.json"
+        try:
+            listing = requests.get(address, timeout=10, verify=self.model.verify_certificate).text
+        except requests.RequestException:
+            return {}
+        needs_it = '"/load_model"' in listing and '"/reset"' in listing
+        return {"generation_config": '{"do_sample": true}'} if needs_it else {}
+
     def generate(self, calls: Sequence[Call]) -> list[str]:
-        requests = [
+        instances = [
             # The harness appends to `until` in place, so each request gets its own list.
             _instance("generate_until", c, {**c.kwargs, "until": list(c.kwargs["until"])})
             for c in calls
         ]
         with self._whole_replies(), self._seeded(calls):
-            replies = self.lm.generate_until(requests)
+            replies = self.lm.generate_until(instances)
         # A lone surrogate, which JSON can carry, would make the harness lose the samples file.
         return [(reply or "").encode(errors="replace").decode() for reply in replies]
 
     def weigh(self, pairs: Sequence[tuple[Call, str]]) -> list[float]:
-        requests = [_instance("loglikelihood", call, ending) for call, ending in pairs]
-        return [float(score) for score, _ in self.lm.loglikelihood(requests)]
+        instances = [_instance("loglikelihood", call, ending) for call, ending in pairs]
+        return [float(score) for score, _ in self.lm.loglikelihood(instances)]
 
     @contextmanager
     def without_cache(self) -> Iterator[None]:
@@ -153,7 +172,7 @@ class Backend:
 
     @contextmanager
     def _seeded(self, calls: Sequence[Call]) -> Iterator[None]:
-        """`hf` takes no seed. Seed torch from the batch, so that no two batches share their draws."""
+        """`hf` takes no seed. Seed torch from the batch, so that no two share their draws."""
         seeds = [call.seed for call in calls if call.seed is not None]
         if self.kind != "hf" or not seeds:
             yield

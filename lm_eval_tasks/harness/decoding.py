@@ -51,6 +51,8 @@ class Decoding:
         )
         if backend.kind == "hf" and rest.get("top_k") == -1:  # vLLM's way to say "off"
             rest["top_k"] = 0
+        if temperature > 0:
+            rest = backend.sampling_switch | rest
         self._shared = {"do_sample": temperature > 0, "temperature": temperature, **rest}
         self.forced_temperature = backend.forced_temperature(temperature)
 
@@ -82,9 +84,9 @@ class Decoding:
     def too_long(self, problem_id: str, prompt: object) -> LogicError:
         backend = self._backend
         return LogicError(
-            f"{self.task}: the prompt of {problem_id} takes {backend.count_tokens(prompt):,} tokens, "
-            f"which leaves no room for a reply in a context of {backend.context:,}. Raise "
-            f"{backend.context_setting} in --model_args, or use a model with a longer context."
+            f"{self.task}: the prompt of {problem_id} takes {backend.count_tokens(prompt):,} "
+            f"tokens, which leaves no room for a reply in a context of {backend.context:,}. "
+            f"Raise {backend.context_setting} in --model_args, or use a model with a longer context."
         )
 
     def gen_kwargs(self) -> dict[str, Any]:

@@ -19,7 +19,7 @@ def extend_task_manager(tasks_package: ModuleType) -> None:
     if not _fits(manager):
         logger.warning(
             "lm-eval-logic: this release of lm-eval does not fit the plugin, so the logic tasks "
-            "are off; install lm-eval 0.4.13."
+            "are off; install lm-eval 0.4.12 or 0.4.13."
         )
         return
     if _reads_entry_points(tasks_package):

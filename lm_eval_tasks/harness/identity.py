@@ -18,7 +18,8 @@ _HARMLESS = re.compile(
     r"distributed_executor_backend|(cache|download)_dir|verify_certificate|ca_cert_path"
 )
 _ATTRIBUTES = (
-    "base_url", "revision", "peft", "delta", "add_bos_token", "think_end_token", "mixed_precision_dtype",
+    "base_url", "revision", "peft", "delta", "add_bos_token", "think_end_token",
+    "mixed_precision_dtype",
 )  # fmt: skip
 _MODEL_FILE = re.compile(r".*\.(safetensors|bin|pth?|gguf|json|model|txt|jinja|tiktoken|py)")
 _NOT_MODEL_FILE = re.compile(r"(optimizer|scheduler|rng_state|scaler|trainer_state|results_).*")
@@ -41,11 +42,11 @@ def _name(backend: Backend) -> str:
 
 
 def model_identity(backend: Backend, model_args: Mapping[str, Any]) -> str:
-    """A digest of the back end, the weights and the arguments that affect output. No secret is in it."""
+    """A digest of the back end, the weights and the arguments that affect output."""
     model = backend.model
     facts = {
         **model_args,
-        **{name: getattr(model, name, None) for name in _ATTRIBUTES},
+        **{name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)},
         "class": type(model).__qualname__,
         "name": _name(backend),
     }

@@ -61,12 +61,18 @@ class Replies(ExitStack):
 
     def _key(self, call: Call) -> bytes:
         parts = [
-            self._identity, call.problem_id, call.turn, call.sample, call.prompt, call.kwargs, call.seed
-        ]  # fmt: skip
+            self._identity,
+            call.problem_id,
+            call.turn,
+            call.sample,
+            call.prompt,
+            call.kwargs,
+            call.seed,
+        ]
         return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).digest()
 
     def _guard_cache(self) -> None:
-        """The harness's cache key leaves the model out, so note in the cache whose replies it holds."""
+        """The harness's cache key leaves the model out, so note in the cache whose it is."""
         backend = self._backend
         me = model_label(backend)
         owner = backend.lm.dbdict.setdefault("lm-eval-logic model", me)

@@ -69,7 +69,7 @@ class Tally:
         ):
             yield (
                 "some replies close a think tag that they never opened, and others have no tag. If "
-                'the chat template opens the tag, those are unfinished: set "thinking": "prefilled".'
+                'the template opens the tag, those are unfinished: set "thinking": "prefilled".'
             )
         if counts["not_asked"]:
             yield (

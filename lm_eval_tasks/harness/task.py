@@ -1,4 +1,4 @@
-"""The task class behind every YAML. Its requests have a type of their own, which reaches the driver."""
+"""The task class behind every YAML. Its requests have their own type, which reaches the driver."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -47,7 +47,7 @@ class LogicTask(Task):  # type: ignore[misc]
         name, recipe = config["task"], config["recipe"]
         if unknown := sorted(set(config) - _YAML_KEYS):
             raise LogicError(f"{name}: a logic task takes no {', '.join(unknown)} in its config")
-        # The harness mixes --model_args into the metadata. They may hold a key, so they are not saved.
+        # The harness mixes --model_args into the metadata. They may hold a key: do not save them.
         self.model_args = dict(config.get("metadata") or {})
         self.VERSION = self.model_args.pop("version", None)
         self.model_args.pop("config_source", None)
@@ -100,7 +100,7 @@ class LogicTask(Task):  # type: ignore[misc]
             logger.warning("%s does not use the setting %s.", name, ", ".join(sorted(idle)))
         if stray := (set(self.model_args) & set(Settings.model_fields)) - {"seed"}:
             logger.warning(
-                '%s ignores %s: its settings go under "logic", as in --metadata \'{"logic": {...}}\'.',
+                '%s ignores %s: its settings go under "logic" in --metadata.',
                 name,
                 ", ".join(sorted(stray)),
             )

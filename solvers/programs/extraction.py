@@ -48,7 +48,7 @@ def extract_program(reply: str, language: Language) -> str:
 
     A reply without a program gives the start of its text.
     """
-    text = _after_thinking(reply).encode(errors="replace").decode().lstrip("\ufeff").strip()
+    text = _after_thinking(_visible(reply)).strip()
     # Markup can hide markup. Text that never settles is no program that a model meant.
     for _ in range(_PASSES):
         if len(text) > MAX_REPLY or (text.endswith(f"\n{CUT}") and len(text) <= MAX_ECHO):
@@ -78,7 +78,7 @@ def same_program(first: str, second: str, language: Language) -> bool:
 
 def detect_language(text: str) -> Language | None:
     """The language whose own sections hold the most statements, or None if none has any."""
-    rows = read_rows(_after_thinking(text).lstrip("\ufeff")[:MAX_REPLY])
+    rows = read_rows(_after_thinking(_visible(text))[:MAX_REPLY])
     if any(DECLARATION.match(row.text) for row in rows):
         return "constraints"
     sizes = {
@@ -87,6 +87,11 @@ def detect_language(text: str) -> Language | None:
     }
     best = max(sizes, key=lambda language: sizes[language])
     return best if sizes[best] else None
+
+
+def _visible(text: str) -> str:
+    """Without byte-order marks and zero-width spaces, and with lone surrogates replaced."""
+    return re.sub("[\ufeff\u200b-\u200d\u2060]", "", text.encode(errors="replace").decode())
 
 
 def _after_thinking(reply: str) -> str:

@@ -25,7 +25,7 @@ class Parser(Generic[T]):
 
     @cached_property
     def _lark(self) -> Any:
-        grammar = self._grammar + "\n%ignore /[\\s\\u200b]+/"
+        grammar = self._grammar + "\n%ignore /\\s+/"
         return Lark(grammar, parser="lalr", transformer=self._builder, maybe_placeholders=False)
 
     def __call__(self, line: Line) -> T:

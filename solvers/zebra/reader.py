@@ -17,18 +17,15 @@ MAX_LINE = 1000
 _HOUSES = re.compile(r"there are (\d{1,3}) houses", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"[-*•]\s*([^`]*):\s*(`[^`]+`(?:\s*,\s*`[^`]+`)*)\.?")
 _CLUE = re.compile(r"\d+[.)]\s*(.*)")
-# The fixed words before, between and after a form's two slots. SAME goes last: most others have "is".
-_FRAMES = [
-    (form, [words(part) for part in form.value.split("{}")])
-    for form in sorted(Form, key=lambda form: form is Form.SAME)
-]
+# The fixed words before, between and after a form's two slots.
+_FRAMES = [(form, [words(part) for part in form.value.split("{}")]) for form in Form]
 # A phrase with one of these says more than who someone is: "the neighbour of the tea drinker".
 _RELATIONAL = frozenset(
     words(
         "not no never neither nor either or and but t without except unless if than other left "
         "right next between beside besides adjacent near nearest neighbor neighbour neighbors "
-        "neighbours opposite away apart before after behind front end middle last houses door doors "
-        "cannot dislikes hates avoids refuses friend brother sister cousin husband wife partner"
+        "neighbours opposite away apart before after behind front end middle last houses door "
+        "doors cannot dislikes hates avoids refuses friend brother sister cousin husband wife"
     )
     + ORDINALS
 )

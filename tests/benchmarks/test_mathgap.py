@@ -31,7 +31,12 @@ def test_accuracy_per_level_and_the_first_missed_step():
 
 @pytest.mark.parametrize(
     ("group", "problems"),
-    [("mathgap", 9600), ("mathgap_primitive", 7600), ("mathgap_range", 9600), ("mathgap_iid", 9600)],
+    [
+        ("mathgap", 9600),
+        ("mathgap_primitive", 7600),
+        ("mathgap_range", 9600),
+        ("mathgap_iid", 9600),
+    ],
 )
 def test_groups_cover_the_papers_grid(group, problems):
     result = run(worked_solution, group, limit=5)
@@ -45,7 +50,9 @@ def test_regimes_share_their_problems_and_draw_fresh_examples():
         model = Scripted(worked_solution)
         result = run(model, f"mathgap_transfer{regime}", limit=5)
         docs.append([sample["doc"] for sample in result.samples])
-        questions = [line for p in model.prompts for line in p.splitlines() if line.startswith("Q: ")]
+        questions = [
+            line for p in model.prompts for line in p.splitlines() if line.startswith("Q: ")
+        ]
         assert len(set(questions)) == len(questions) == 5 * (shots + 1)
         assert model.prompts[0].endswith(f"Q: {docs[0][0]['problem']}\nA:")
         assert result.output["n-shot"] == {f"mathgap_transfer{regime}": shots}
@@ -75,7 +82,13 @@ def test_refusals_give_the_reason(task, logic, shots, complaint):
 
 
 def test_settings_beyond_the_grid(caplog):
-    logic = {"levels": [200], "count": 1, "order": "shuffled", "distractors": 5, "numbers": [50, 900]}
+    logic = {
+        "levels": [200],
+        "count": 1,
+        "order": "shuffled",
+        "distractors": 5,
+        "numbers": [50, 900],
+    }
     result = run(lambda _: "", "mathgap_comparison,mathgap_transfer", logic)
     assert result.samples[0]["doc"]["depth"] == 200
     assert result.config["generation_kwargs"]["max_gen_toks"] > 4096
@@ -87,13 +100,17 @@ def test_a_limit_pays_only_for_its_own_problems_and_examples(monkeypatch):
     made = []
     for name in ("generate_problem", "draw_examples"):
         real = getattr(mathgap, name)
-        monkeypatch.setattr(mathgap, name, lambda *a, real=real, **k: made.append(1) or real(*a, **k))
+        monkeypatch.setattr(
+            mathgap, name, lambda *a, real=real, **k: made.append(1) or real(*a, **k)
+        )
     run(lambda _: "", "mathgap_nonlinear_iid", limit=10)
     assert len(made) == 20
 
 
 def test_generate_writes_the_tasks_problems(capsys):
-    assert main(["generate", "mathgap", "--family", "moved", "--levels", "1,3", "--count", "2"]) == 0
+    assert (
+        main(["generate", "mathgap", "--family", "moved", "--levels", "1,3", "--count", "2"]) == 0
+    )
     rows = list(map(json.loads, capsys.readouterr().out.splitlines()))
     keys = ["id", "family", "depth", "width", "problem", "reasoning_trace", "answer"]
     samples = run(lambda _: "", "mathgap_moved", {"levels": [1, 3], "count": 2}).samples
@@ -103,7 +120,15 @@ def test_generate_writes_the_tasks_problems(capsys):
 def test_generate_streams_in_constant_memory(tmp_path):
     def peak(count):
         tracemalloc.start()
-        main(["generate", "mathgap", "--family=transfer", f"--count={count}", f"--output={tmp_path}/o"])
+        main(
+            [
+                "generate",
+                "mathgap",
+                "--family=transfer",
+                f"--count={count}",
+                f"--output={tmp_path}/o",
+            ]
+        )
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most

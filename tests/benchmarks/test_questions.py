@@ -8,7 +8,9 @@ SETS = {"folio": 204, "proofwriter": 600, "ar_lsat": 231}
 
 
 @pytest.mark.parametrize("name", SETS)
-@pytest.mark.parametrize(("suffix", "style", "budget"), [("", "cot", 1024), ("_direct", "direct", 16)])
+@pytest.mark.parametrize(
+    ("suffix", "style", "budget"), [("", "cot", 1024), ("_direct", "direct", 16)]
+)
 def test_the_published_problems_prompts_and_budgets(data, name, suffix, style, budget):
     model = Scripted(lambda _: " B\n------\nContext:\nMore.\n\nThe correct option is: A")
     result = run(model, name + suffix)
@@ -27,7 +29,8 @@ def test_the_published_problems_prompts_and_budgets(data, name, suffix, style, b
 
 
 @pytest.mark.parametrize(
-    ("logic", "chat", "stops"), [({}, False, ["------"]), ({}, True, []), ({"thinking": True}, False, [])]
+    ("logic", "chat", "stops"),
+    [({}, False, ["------"]), ({}, True, []), ({"thinking": True}, False, [])],
 )
 def test_the_stop_string_goes_only_where_it_cannot_cut_thinking(data, logic, chat, stops):
     model = Scripted(lambda _: "")
@@ -56,5 +59,8 @@ def test_the_suite_tag(data):
     assert set(run(lambda _: "", "folio,logic_suite", limit=1).output["configs"]) == {
         "zebralogic",
         *SETS,
-        *(f"mathgap_{family}" for family in ("comparison", "transfer", "partwhole", "nonlinear", "moved")),
+        *(
+            f"mathgap_{family}"
+            for family in ("comparison", "transfer", "partwhole", "nonlinear", "moved")
+        ),
     }

@@ -5,9 +5,12 @@ from tests.support.runs import FEW, Scripted, right, run, wrong
 
 
 @pytest.mark.parametrize(
-    ("model", "solved", "cells", "lenient"), [("qwen2-72b", 46, 1319, 46), ("o1-mini", 246, 3671, 274)]
+    ("model", "solved", "cells", "lenient"),
+    [("qwen2-72b", 46, 1319, 46), ("o1-mini", 246, 3671, 274)],
 )
-def test_recorded_replies_get_the_leaderboards_verdicts(data, recorded, model, solved, cells, lenient):
+def test_recorded_replies_get_the_leaderboards_verdicts(
+    data, recorded, model, solved, cells, lenient
+):
     replies = {row["id"]: row for row in recorded(f"zebralogic/{model}.jsonl")}
     result = run(lambda r: replies.get(r.doc["id"], {}).get("reply", ""), "zebralogic")
     graded = {sample["doc"]["id"]: sample for sample in result.samples}
@@ -64,7 +67,9 @@ def test_the_default_is_the_official_shape_and_any_prefix_is_balanced():
 
 def test_puzzles_depend_on_our_seed_alone():
     def puzzles(logic, **options):
-        return [s["doc"]["puzzle"] for s in run(right, "zebralogic_generated", logic, **options).samples]
+        return [
+            s["doc"]["puzzle"] for s in run(right, "zebralogic_generated", logic, **options).samples
+        ]
 
     plain = puzzles(FEW)
     assert puzzles(FEW, model_args={"seed": 5}, random_seed=9) == plain

@@ -57,7 +57,9 @@ def test_a_task_downloads_once_with_a_progress_bar(host, capsys):
         result = run(lambda _: "", "zebralogic", limit=1)
     assert sorted(host.asked) == [GRID, "zebralogic/prompt.txt"]
     assert "346k" in capsys.readouterr().err
-    assert result.config["metadata"]["data_sha256"] == hashlib.sha256(host.content[GRID]).hexdigest()
+    assert (
+        result.config["metadata"]["data_sha256"] == hashlib.sha256(host.content[GRID]).hexdigest()
+    )
 
 
 def test_the_data_command_fills_and_mends_a_folder(host, data, tmp_path):
@@ -81,7 +83,9 @@ def test_a_bad_download_is_refused_by_name_and_not_kept(host, data, fault, monke
     else:
         monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     why = fault if fault in ("masked", "damaged") else ""
-    with pytest.raises(LogicError, match=f"{GRID}.*{why}.*LM_EVAL_LOGIC_DATA.*zebralogic_generated"):
+    with pytest.raises(
+        LogicError, match=f"{GRID}.*{why}.*LM_EVAL_LOGIC_DATA.*zebralogic_generated"
+    ):
         run(lambda _: "", "zebralogic")
     assert not [path for path in host.cache.rglob("*") if path.is_file()]
 
@@ -103,11 +107,11 @@ def test_the_questions_are_checked_by_their_rows(host, data):
 def test_the_users_folder_is_checked_and_left_alone(host, data, tmp_path, monkeypatch):
     folder = tmp_path / "mine"
     monkeypatch.setenv("LM_EVAL_LOGIC_DATA", str(folder))
-    with pytest.raises(LogicError, match="grid_mode.parquet cannot be read"):
+    with pytest.raises(LogicError, match=r"grid_mode.parquet cannot be read"):
         files.read_rows(GRID)
     (folder / GRID).parent.mkdir(parents=True)
     shutil.copyfile(data / CHOICES, folder / GRID)
-    with pytest.raises(LogicError, match="grid_mode.parquet is refused: it is damaged"):
+    with pytest.raises(LogicError, match=r"grid_mode.parquet is refused: it is damaged"):
         files.read_rows(GRID)
     assert (folder / GRID).exists()
     assert not host.asked

@@ -30,7 +30,9 @@ def generated():
 
 
 def gold_houses(row, puzzle):
-    house_of = {value: int(house) - 1 for house, *cells in row["solution"]["rows"] for value in cells}
+    house_of = {
+        value: int(house) - 1 for house, *cells in row["solution"]["rows"] for value in cells
+    }
     return [house_of[value] for value in puzzle.values]
 
 
@@ -93,7 +95,9 @@ def test_symmetric_clues_do_not_tell_who_is_on_the_left(generated):
 
 
 def test_two_seeds_share_no_puzzle(generated):
-    others = {generate_puzzle(s, seed=1, index=i)["puzzle"] for s in OFFICIAL_SIZES for i in range(40)}
+    others = {
+        generate_puzzle(s, seed=1, index=i)["puzzle"] for s in OFFICIAL_SIZES for i in range(40)
+    }
     assert others.isdisjoint(row["puzzle"] for row in generated)
 
 

@@ -31,7 +31,9 @@ def test_all_problems_go_in_one_greedy_call_without_their_gold():
     model = Scripted(right)
     result = run(model, TASK, FEW)
     assert [len(call) for call in model.calls] == [4]
-    assert [request.doc for request in model.requests] == [{"id": s["doc"]["id"]} for s in result.samples]
+    assert [request.doc for request in model.requests] == [
+        {"id": s["doc"]["id"]} for s in result.samples
+    ]
     greedy = {"until": [], "max_gen_toks": 4096, "do_sample": False, "temperature": 0.0}
     assert all(request.args[1] == greedy for request in model.requests)
     assert result.responses == list(map(right, model.requests))
@@ -107,7 +109,8 @@ def test_the_results_record_what_was_in_force_and_no_key():
 @pytest.mark.parametrize(
     "logic",
     [{"cuont": 1}, {"count": 0}, {"count": True}, {"count": "3"}, {"sizes": "4x4"}, {"sizes": []},
-     {"sizes": ["big"]}, {"sizes": ["4x4", "4*4"]}, {"sizes": ["1x4"]}, {"seed": -1}, {"thinking": "yes"}],
+     {"sizes": ["big"]}, {"sizes": ["4x4", "4*4"]}, {"sizes": ["1x4"]}, {"seed": -1},
+     {"thinking": "yes"}],
 )  # fmt: skip
 def test_a_bad_setting_is_named(logic):
     with pytest.raises(LogicError, match=next(iter(logic))):

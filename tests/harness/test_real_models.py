@@ -1,5 +1,6 @@
 import pytest
 import torch
+from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 
 from tests.support.runs import BIN, SMOL, run
@@ -33,7 +34,9 @@ def direct_replies(hf):
         )
         with torch.no_grad():
             tokens = hf.model.generate(**inputs, max_new_tokens=12, do_sample=False)[0]
-        replies.append(hf.tokenizer.decode(tokens[inputs["input_ids"].shape[1] :], skip_special_tokens=True))
+        replies.append(
+            hf.tokenizer.decode(tokens[inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+        )
     assert all(replies)
     return replies
 
@@ -82,3 +85,23 @@ def test_samples_from_a_real_server_differ(served):
     logic = ONE | {"samples": 4}
     result = run("local-chat-completions", f"{TASK}_bon", logic, model_args=served, **SHORT)
     assert len(set(result.transcripts[0]["samples"])) == 4
+
+
+def test_the_solver_loop_with_a_real_model(hf):
+    options = SHORT | {"gen_kwargs": "max_gen_toks=24"}
+    result = run(hf, f"{TASK}_logiclm", ONE | {"rounds": 1}, **options)
+    formulate, refine, backup = result.transcripts[0]["turns"]
+    assert formulate["reason"] and formulate["message"] in refine["prompt"]
+    assert formulate["program"] and formulate["program"] in refine["prompt"]
+    assert backup["reply"]
+    assert result.scores["exec_rate"] == 0
+
+
+def test_loglikelihoods_are_the_harnesss_own(hf, data):
+    result = run(hf, "folio_loglikelihood", limit=1)
+    prompt = result.samples[0]["arguments"][0][0]
+    expected = hf.loglikelihood(
+        [Instance("loglikelihood", {}, (prompt, f" {x}"), 0) for x in "ABC"]
+    )
+    found = result.transcripts[0]["loglikelihoods"]
+    assert list(found.values()) == pytest.approx([score for score, _ in expected])

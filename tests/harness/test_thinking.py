@@ -35,9 +35,15 @@ def test_a_budget_that_the_user_gives_stands():
 @pytest.mark.parametrize(("opening", "setting"), [("<think>\n", None), ("", "prefilled")])
 def test_a_reply_that_never_closes_the_templates_tag_is_no_answer(opening, setting, caplog):
     def script(request):
-        return right(request) if "2x2" in request.doc["id"] else f"{wrong(request)}</think>{right(request)}"
+        return (
+            right(request)
+            if "2x2" in request.doc["id"]
+            else f"{wrong(request)}</think>{right(request)}"
+        )
 
-    result = run(Scripted(script, opening), TASK, FEW | {"thinking": setting}, apply_chat_template=True)
+    result = run(
+        Scripted(script, opening), TASK, FEW | {"thinking": setting}, apply_chat_template=True
+    )
     assert (result.scores["puzzle_acc"], result.scores["no_answer"]) == (0.5, 0.5)
     assert result.responses[0].startswith("<think>{")
     assert "2 ended in unfinished thinking" in caplog.text

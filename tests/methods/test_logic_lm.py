@@ -32,7 +32,11 @@ def test_recorded_programs(data, recorded, name, model, right):
     scores = result.scores
     assert set(scores) == {"acc", "solver_acc", "exec_rate", "exec_acc"}
     assert round(scores["acc"] * len(result.samples)) >= right
-    assert scores["acc"] == scores["solver_acc"] == pytest.approx(scores["exec_rate"] * scores["exec_acc"])
+    assert (
+        scores["acc"]
+        == scores["solver_acc"]
+        == pytest.approx(scores["exec_rate"] * scores["exec_acc"])
+    )
     assert scores["exec_acc"] >= 0.9 or (name, model) != ("ar_lsat", "gpt-4")
 
 
@@ -55,7 +59,12 @@ def test_the_log_gives_every_prompt_and_the_accuracy_per_round():
     logged = [turn["prompt"] for transcript in result.transcripts for turn in transcript["turns"]]
     assert sorted(logged) == sorted(model.prompts)
     method = build_method(result.config["metadata"]["recipe"], Settings())
-    assert method.by_round(result.samples[0]["doc"], result.responses[0]) == [False, True, True, True]
+    assert method.by_round(result.samples[0]["doc"], result.responses[0]) == [
+        False,
+        True,
+        True,
+        True,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -69,18 +78,28 @@ def test_the_log_gives_every_prompt_and_the_accuracy_per_round():
 def test_rounds_and_backup(logic, expected, accuracy):
     result = run(looper(first="broken", then="broken"), LM, FEW | logic)
     assert steps(result) == expected
-    assert [result.scores[m] for m in ("puzzle_acc", "exec_rate", "exec_acc")] == [accuracy, 0, None]
+    assert [result.scores[m] for m in ("puzzle_acc", "exec_rate", "exec_acc")] == [
+        accuracy,
+        0,
+        None,
+    ]
 
 
 def test_a_wrong_verdict_gets_no_backup():
     result = run(looper(first="mirrored", then="good"), LM, FEW)
-    assert (steps(result), result.scores["puzzle_acc"], result.scores["exec_acc"]) == ("formulate", 0, 0)
+    assert (steps(result), result.scores["puzzle_acc"], result.scores["exec_acc"]) == (
+        "formulate",
+        0,
+        0,
+    )
 
 
 @pytest.mark.parametrize("task", ["ar_lsat_logiclm", "zebralogic_logiclm"])
 def test_the_random_backup_is_seeded(data, task):
     def guesses(seed, limit):
-        result = run(lambda _: "", task, {"rounds": 0, "backup": "random", "seed": seed}, limit=limit)
+        result = run(
+            lambda _: "", task, {"rounds": 0, "backup": "random", "seed": seed}, limit=limit
+        )
         assert result.scores.get("no_answer", 0) == 0
         return [transcript["turns"][-1]["reply"] for transcript in result.transcripts]
 
@@ -122,7 +141,8 @@ def test_200_problems_take_eight_calls_and_the_judges_order_is_even(tmp_path):
     logic, cache = {"sizes": ["2x2"], "count": 200}, str(tmp_path / "cache")
     model = Scripted(looper(first="broken", then="good", judge="broken"))
     result = run(model, PP, logic, use_cache=cache)
-    assert [len(call) for call in model.calls] == [200] * 8
+    assert len(model.calls) == 8
+    assert steps(result) == "formulate" + " refine judge" * 3 + " backup"
     places = [turn["new_is"] for t in result.transcripts for turn in t["turns"] if "new_is" in turn]
     assert places.count("A") / len(places) == pytest.approx(0.5, abs=0.07)
     again = Scripted(None)

@@ -24,8 +24,8 @@ PROBLEM = {
     },
 }
 RIGHT = (
-    '{"reasoning": "ok", "solution": {"House 1": {"Name": "Ann", "Origin": "brit", "Height": "tall"},'
-    ' "House 2": {"Name": "Bo", "Origin": "swede", "Height": "short"}}}'
+    '{"reasoning": "ok", "solution": {"House 1": {"Name": "Ann", "Origin": "brit",'
+    ' "Height": "tall"}, "House 2": {"Name": "Bo", "Origin": "swede", "Height": "short"}}}'
 )
 WRONG = RIGHT.replace("Ann", "X").replace("Bo", "Ann").replace("X", "Bo")
 TABLE = "| House | Name | Origin | Height |\n|--|--|--|--|\n| 1 | Ann | Brit | tall |\n"
@@ -113,7 +113,13 @@ def test_clue_acc(reply, share):
 
 @pytest.mark.parametrize(
     ("reply", "outcome"),
-    [(RIGHT, "right"), (WRONG, "wrong"), ("?", "unreadable"), (" ", "empty"), ("<think>", "unfinished thinking")],
+    [
+        (RIGHT, "right"),
+        (WRONG, "wrong"),
+        ("?", "unreadable"),
+        (" ", "empty"),
+        ("<think>", "unfinished thinking"),
+    ],
 )
 def test_outcomes(reply, outcome):
     assert grade_grid(reply, PROBLEM).outcome == outcome

@@ -46,7 +46,7 @@ def serving(handler):
 
 @contextmanager
 def model_server(script):
-    """Speaks OpenAI's two APIs and Anthropic's. `script(payload)` gives a reply or a status code."""
+    """Speaks OpenAI's two APIs and Anthropic's. `script(payload)` gives a reply or a status."""
     payloads = []
 
     class ModelHandler(Handler):
@@ -73,11 +73,15 @@ def model_server(script):
         yield server
 
 
-@contextmanager
-def transformers_serve(program, model, log):
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def transformers_serve(program, model, log):
+    port = free_port()
     command = [program, "serve", model, "--host", "127.0.0.1", "--port", str(port)]
     url = f"http://127.0.0.1:{port}"
     with log.open("w") as output:

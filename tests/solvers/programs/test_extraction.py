@@ -115,6 +115,12 @@ def test_thinking_ends_where_it_does_for_the_other_scorers(reply):
     assert extract_program(reply, "fol") == answer_text(reply)
 
 
+@pytest.mark.parametrize("invisible", ["\ufeff", "\u200b", "\u2060"])
+def test_invisible_characters_change_nothing_wherever_they_stand(invisible):
+    reply = "</think>\n" + "\n".join(invisible + line for line in PROGRAM.split("\n"))
+    assert extract_program(reply, "fol") == PROGRAM
+
+
 def test_same_program_ignores_only_glosses_and_white_space():
     glossed = "Predicates:\nOwl(x) ::: an owl\n" + fol(
         [RULE.replace(" ", ""), FACT + " ::: a"], GOAL

@@ -1,0 +1,133 @@
+"""What to fuzz: for each parser, texts to mutate and what must hold for any result."""
+
+import re
+
+from hypothesis import strategies as st
+
+from lm_eval_tasks.generators.mathgap import generate_problem
+from lm_eval_tasks.generators.zebra import generate_puzzle
+from lm_eval_tasks.scorers.choice import read_choice
+from lm_eval_tasks.scorers.grid import write_grid
+from lm_eval_tasks.scorers.mathgap import grade_number
+from lm_eval_tasks.scorers.programs import score_program
+from lm_eval_tasks.scorers.zebra import grade_grid
+from lm_eval_tasks.solvers.programs import detect_language, extract_program, run_program
+from lm_eval_tasks.solvers.zebra import PuzzleError, Size, read_puzzle, solve
+
+PUZZLE = generate_puzzle(Size(3, 2))
+SUM = generate_problem("nonlinear", 2)
+HEADER, ROWS = PUZZLE["solution"]["header"], PUZZLE["solution"]["rows"]
+ODD = [
+    *"\n\r\t\0\x1b\x85\u2028\ufeff\ud800²٣İßﬁ()[]{}'\"\\|`*_#$:,.-",
+    *("```", "**", ":::", "------", "<think>", "</think>", "9" * 30, "9" * 5000, "(" * 150, "1. "),
+]
+
+FOL = """Predicates:
+Big(x) ::: x is big
+Premises:
+∀x (Big(x) → ∃y (Sees(x, y) ∧ ¬Big(y)))
+Big(rex) ⊕ (rex = owner(tom) ↔ Big(tom))
+∀x ∀y [Sees(x, y) ∨ x ≠ y]
+Conclusion:
+∃x ¬Big(x) ::: something is small"""
+RULES = """Facts:
+Big(Rex, True) ::: Rex is big
+Sees(Rex, Old Tom, False)
+Rules:
+Big($x, True) && !Sees($x, $y, True) >>> Calm($y, True) && Not(Big($y))
+Calm($x) >>> Sees($x, $z, True)
+Query:
+Calm(old_tom, True)"""
+CONSTRAINTS = """# Declarations
+pets = EnumSort([cat, dog, "sea horse"])
+days = IntSort([mon, tue])
+slots = EnumSort([1, 2, 3])
+at = Function([pets] -> [slots])
+fed = Function([pets, days] -> [bool])
+age = Function([pets] -> [int])
+# Constraints
+Distinct([p:pets], at(p)) and mon == 1 and tue == 2
+ForAll([p:pets], Implies(fed(p, mon), 1 <= age(p) % 3 < at(p) + 1))
+Count([p:pets, d:days], fed(p, d)) == Sum([If(at(cat) in [1, 2], 2, 3), Abs(-1)])
+# Options
+Question ::: which?
+is_sat(at(cat) == at(dog)) ::: (A)
+is_unsat(Xor(fed(cat, mon), fed(dog, tue))) ::: (B)
+is_valid(Exists([p:pets], at(p) == 2)) ::: (C)
+is_exception(is_sat(Not(at(cat) > 1))) ::: (D)
+is_accurate_list([at(cat) == 1, at(cat) == 2]) ::: (E)"""
+CLUES = f"# Constraints\nhouse({ROWS[0][1]}) + 1 == house({ROWS[1][2]})\nhouse({ROWS[2][1]}) > 2"
+REPLIES = [
+    str({"solution": write_grid([row[1:] for row in ROWS], HEADER[1:])}).replace("'", '"'),
+    "\n".join(f"| {' | '.join(row)} |" for row in [HEADER, *ROWS]),
+    "The answer is not A. Wait, it's (B) or C. Option B is correct: \\boxed{\\text{False}}",
+    "A) True: no.\nB) False\nSo the statement is unknown.\nQuestion: next",
+    SUM["reasoning_trace"],
+    "Q: how many? A: $1{,}234.5 \\times (-2) / 0 = \\frac{8}{4} = x - 3$ pens. **negative 42.0**",
+]
+
+
+def mutations(*seeds):
+    """A seed with pieces replaced, dropped, repeated or taken from elsewhere."""
+    pieces = [re.findall(r"\w+|.", seed, re.DOTALL) for seed in seeds]
+    known = sorted({piece for seed in pieces for piece in seed})
+    insert = st.sampled_from(known) | st.sampled_from(ODD) | st.text(max_size=3)
+    place = st.integers(0, 999)
+    edit = st.tuples(place, st.integers(0, 6), st.lists(insert, max_size=3) | place)
+
+    def apply(seed, edits):
+        text = list(seed)
+        for start, length, new in edits:
+            start %= len(text) + 1
+            text[start : start + length] = (
+                new if isinstance(new, list) else seed[new % len(seed) :][:8]
+            )
+        return "".join(text)
+
+    return st.builds(apply, st.sampled_from(pieces), st.lists(edit, min_size=1, max_size=8))
+
+
+def check_puzzle(text):
+    try:
+        puzzle = read_puzzle(text)
+    except PuzzleError:
+        return
+    for solution in solve(puzzle):
+        assert all(clue.holds(solution) for clue in puzzle.clues)
+        assert [len(row) for row in puzzle.rows(solution)] == [
+            len(puzzle.attributes)
+        ] * puzzle.houses
+
+
+def program_check(language):
+    def check(text):
+        verdict = run_program(text, language)
+        assert [verdict.answer, verdict.solution, verdict.reason].count(None) == 2
+        assert 0 < len(verdict.message.encode()) < 20_000
+        program = extract_program(text, language)
+        assert extract_program(program, language) == program
+        detect_language(text)
+        if language == "constraints":
+            graded = score_program(text, PUZZLE, language)
+            assert (graded.rows is None) == (graded.verdict.reason is not None)
+
+    return check
+
+
+def check_reply(text):
+    grid = grade_grid(text, PUZZLE).scores
+    assert grid["puzzle_acc"] <= min(grid["puzzle_acc_lenient"], grid["clue_acc"])
+    assert read_choice(text, ["A) True", "B) False", "C) Unknown"]) in ("A", "B", "C", None)
+    number = grade_number(text, SUM).scores
+    assert (
+        sum(number[key] for key in ("acc", "arithmetic_error", "logic_error", "other_error")) == 1
+    )
+
+
+TARGETS = {
+    "puzzle": (mutations(PUZZLE["puzzle"], generate_puzzle(Size(5, 3))["puzzle"]), check_puzzle),
+    "fol": (mutations(FOL), program_check("fol")),
+    "rules": (mutations(RULES), program_check("rules")),
+    "constraints": (mutations(CONSTRAINTS, CLUES), program_check("constraints")),
+    "replies": (mutations(*REPLIES), check_reply),
+}

@@ -1,0 +1,192 @@
+"""Given the same replies, every back end gives the same scores."""
+
+from collections import Counter
+from contextlib import ExitStack
+from functools import cache
+from itertools import count
+
+import pytest
+from lm_eval.api.registry import get_model
+
+from tests.support.engines import load_vllm, script_hf, script_vllm
+from tests.support.programs import loop_reply
+from tests.support.runs import SMOL, grid_reply, puzzle_with_id, run
+from tests.support.servers import model_server
+
+TASK = "zebralogic_generated"
+LOGIC = {"sizes": ["2x2"], "count": 4, "samples": 4, "thinking": True}
+IDS = [f"zebra-s0-2x2-{index}" for index in range(4)]
+APIS = {
+    "local-completions": ("completions", {"tokenizer_backend": "huggingface", "max_length": 4096}),
+    "local-chat-completions": ("chat/completions", {}),
+    "openai-chat-completions": ("chat/completions", {}),
+    "anthropic-chat-completions": ("messages", {}),
+}
+BACK_ENDS = ["hf", "vllm", *APIS]
+vllm = cache(load_vllm)
+
+
+@cache
+def hf():
+    return get_model("hf")(pretrained=SMOL, device="cpu", batch_size=3)
+
+
+@cache
+def tokenizer():
+    return hf().tokenizer
+
+
+@pytest.fixture
+def connect(monkeypatch):
+    """Give a back end whose replies come from `script(prompt text)`."""
+    for variable in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
+        monkeypatch.setenv(variable, "unused")
+
+    def prompt_of(payload):
+        if "prompt" in payload:
+            return tokenizer().decode(payload["prompt"][0])
+        parts = [message["content"] for message in payload["messages"]]
+        return "\n".join(part if isinstance(part, str) else part[0]["text"] for part in parts)
+
+    def connect(name, script, **arguments):
+        if name not in APIS:
+            return script_hf(hf(), script) if name == "hf" else script_vllm(vllm(), script)
+        server = stack.enter_context(model_server(lambda payload: script(prompt_of(payload))))
+        route, own = APIS[name]
+        address = f"{server.url}/v1/{route}"
+        model = SMOL if own else "mock"
+        lm = get_model(name)(
+            **{"model": model, "base_url": address, "num_concurrent": 4, **own, **arguments}
+        )
+        lm.payloads = server.payloads
+        return lm
+
+    with ExitStack() as stack:
+        yield connect
+
+
+def problem_in(prompt):
+    (index,) = [n for n, name in enumerate(IDS) if puzzle_with_id(name)["puzzle"] in prompt]
+    return index, puzzle_with_id(IDS[index])
+
+
+def one_of_each(prompt):
+    index, problem = problem_in(prompt)
+    right, wrong = grid_reply(problem), grid_reply(problem, swap=True)
+    return [right, wrong, f"<think>{wrong}\n\n------\n</think>{right}", f"<think>{right}"][index]
+
+
+def scores(lm, task, *names, **options):
+    found = run(lm, task, LOGIC, apply_chat_template=True, **options).scores
+    return [found[name] for name in names]
+
+
+@pytest.mark.parametrize("name", BACK_ENDS)
+def test_single_turn(connect, name):
+    found = scores(connect(name, one_of_each), TASK, "puzzle_acc", "cell_acc", "no_answer")
+    assert found == [2 / 4, 10 / 16, 1 / 4]
+
+
+@pytest.mark.parametrize("name", BACK_ENDS)
+def test_best_of_n(connect, name):
+    served = [count() for _ in IDS]
+
+    def script(prompt):
+        index, problem = problem_in(prompt)
+        return grid_reply(problem, swap=next(served[index]) >= (0, 1, 3, 4)[index])
+
+    found = scores(connect(name, script), f"{TASK}_bon", "pass_at_n", "majority_acc", "puzzle_acc")
+    assert found == [3 / 4, 2 / 4, 8 / 16]
+
+
+@pytest.mark.parametrize("name", BACK_ENDS)
+def test_solver_loop(connect, name):
+    plans = [
+        "broken good good",
+        "good mirrored good",
+        "mirrored mirrored good",
+        "broken broken good",
+    ]
+
+    def script(prompt):
+        index, _ = problem_in(prompt)
+        plan = dict(zip(("first", "then", "judge"), plans[index].split(), strict=True))
+        return "<think>Hm.</think>" + loop_reply(IDS[index], prompt, **plan)
+
+    found = scores(
+        connect(name, script), f"{TASK}_logiclm_pp", "puzzle_acc", "exec_rate", "exec_acc"
+    )
+    assert found == [3 / 4, 3 / 4, 2 / 3]
+
+
+@pytest.mark.parametrize("name", BACK_ENDS[:-1])
+def test_null_content_is_no_answer(connect, name):
+    assert scores(connect(name, lambda _: None), TASK, "no_answer") == [1]
+
+
+@pytest.mark.parametrize("content", [None, [{"type": "thinking", "thinking": "Hm."}]])
+def test_the_harnesss_anthropic_class_fails_loudly_on_empty_content_and_thinking(connect, content):
+    lm = connect("anthropic-chat-completions", lambda _: content, max_retries=1)
+    with pytest.raises((ValueError, KeyError)):
+        scores(lm, TASK)
+
+
+@pytest.mark.parametrize("name", APIS)
+def test_429_and_500_are_retried_and_a_lasting_failure_stops_the_run(connect, name):
+    tries = Counter()
+
+    def flaky(prompt):
+        index, _ = problem_in(prompt)
+        tries[index] += 1
+        return (429, 500)[index % 2] if tries[index] == 1 else one_of_each(prompt)
+
+    assert scores(connect(name, flaky), TASK, "puzzle_acc") == [2 / 4]
+    with pytest.raises(Exception, match="500"):
+        scores(connect(name, lambda _: 500, max_retries=1), TASK)
+
+
+@pytest.mark.parametrize("name", list(APIS)[:-1])
+def test_api_samples_get_a_seed_per_index_so_that_problems_run_concurrently(connect, name):
+    def seeds(**arguments):
+        lm = connect(name, one_of_each, **arguments)
+        scores(lm, f"{TASK}_bon")
+        assert {payload["temperature"] for payload in lm.payloads} == {1}
+        return Counter(payload["seed"] for payload in lm.payloads)
+
+    first = seeds()
+    assert list(first.values()) == [4] * 4
+    assert first == seeds()
+    assert set(first).isdisjoint(seeds(seed=5))
+
+
+def test_tokenized_completions_get_the_whole_prompt_in_the_default_context(connect, caplog):
+    lm = connect("local-completions", one_of_each, max_length=2048)
+    assert scores(lm, TASK, "puzzle_acc") == [2 / 4]
+    assert all(len(p["prompt"][0]) + p["max_tokens"] <= 2047 for p in lm.payloads)
+    assert "Raise max_length" in caplog.text
+
+
+def test_a_forced_temperature_is_reported(connect, caplog):
+    lm = connect("openai-chat-completions", one_of_each, model="Qwen2.5")
+    result = run(lm, TASK, LOGIC, apply_chat_template=True)
+    assert result.config["generation_kwargs"]["temperature"] == lm.payloads[0]["temperature"] == 1
+    assert "forces temperature" in caplog.text
+
+
+def test_vllm_samples_are_distinct_and_reproducible(caplog):
+    vars(vllm().model).pop("generate", None)
+
+    def samples():
+        options = {"apply_chat_template": True, "limit": 1, "gen_kwargs": "max_gen_toks=32"}
+        return run(vllm(), f"{TASK}_bon", LOGIC, **options).transcripts[0]["samples"]
+
+    first = samples()
+    assert len(set(first)) == 4
+    assert samples() == first
+
+
+def test_vllm_resumes_from_the_journal_and_names_its_context_setting(connect, tmp_path, caplog):
+    logic = LOGIC | {"journal": str(tmp_path)}
+    first = run(connect("vllm", one_of_each), TASK, logic)
+    assert run(connect("vllm", lambda _: "other"), TASK, logic).responses == first.responses
+    assert "Raise max_model_len" in caplog.text

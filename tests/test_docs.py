@@ -1,0 +1,67 @@
+"""The manual's `bash` and `python` blocks run, and its links lead somewhere."""
+
+import os
+import re
+import runpy
+import shlex
+import sys
+from functools import partialmethod
+
+import pytest
+from lm_eval.__main__ import cli_evaluate
+from lm_eval.api.registry import register_model
+from lm_eval.tasks import TaskManager
+
+from tests.support.runs import BIN, ROOT, Scripted, execute
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+@register_model("stand-in")
+class StandIn(Scripted):
+    def __init__(self, **_):
+        super().__init__(lambda _: "Answer: B")
+
+
+def run_shell(block, monkeypatch):
+    """Run `lm_eval` in this process, on a stand-in and few problems; the rest as written."""
+    for command in re.split(r"^(lm_eval (?:.*\\\n)*.*\n)", block, flags=re.MULTILINE):
+        if command.startswith("lm_eval "):
+            arguments = shlex.split(command.replace("\\\n", ""))
+            arguments[arguments.index("--model") + 1] = "stand-in"
+            monkeypatch.setattr(sys, "argv", [*arguments, "--limit", "2"])
+            cli_evaluate()
+        elif command:
+            env = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+            printed = execute(["bash", "-euo", "pipefail", "-c", command], env=env).stdout
+            yield printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_run(page, data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        TaskManager, "__init__", partialmethod(TaskManager.__init__, include_defaults=False)
+    )
+    printed = ""
+    for language, block in BLOCK.findall(page.read_text()):
+        if language == "bash":
+            printed = "".join(run_shell(block, monkeypatch))
+        elif language == "python":
+            (tmp_path / "example.py").write_text(block)
+            runpy.run_path("example.py")
+        elif language == "text" and block.startswith("|"):
+            assert block in printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for target, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())
+    ):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]

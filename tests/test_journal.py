@@ -1,0 +1,183 @@
+import multiprocessing
+import os
+import random
+import resource
+import shutil
+import sqlite3
+import threading
+import zlib
+from contextlib import closing
+
+import pytest
+from lm_eval.models.huggingface import HFLM
+
+from lm_eval_tasks.journal import Journal
+from lm_eval_tasks.solvers.errors import LogicError
+from tests.support.engines import save_tiny_checkpoint, script_hf
+from tests.support.runs import FEW, Scripted, right, run
+from tests.support.servers import model_server
+
+TASK = "zebralogic_generated"
+
+
+def deterministic(payload):
+    return f"reply {zlib.crc32(repr((payload['messages'], payload['seed'])).encode())}"
+
+
+def test_a_run_killed_ten_times_gives_the_results_of_an_unbroken_one(tmp_path):
+    tasks, batch = [f"{TASK}_bon", f"{TASK}_self_verify"], 8
+    logic = {"sizes": ["2x2"], "count": 30, "samples": 4, "rounds": 3, "journal_batch": batch}
+    chance, doom = random.Random(0), {}
+    processes = multiprocessing.get_context("forkserver")
+    processes.set_forkserver_preload(["tests.support.runs", "lm_eval.models.openai_completions"])
+
+    def script(payload):
+        if len(server.payloads) >= doom.get("at", float("inf")) and doom.pop("at", None):
+            threading.Timer(chance.uniform(0, 0.01), doom["process"].kill).start()
+        return deterministic(payload)
+
+    with model_server(script) as server:
+        options = {"model_args": server.chat | {"num_concurrent": 4}, "apply_chat_template": True}
+        arguments = ("local-chat-completions", ",".join(tasks))
+        unbroken = run(*arguments, logic, **options).output
+        needed = len(server.payloads)
+        server.payloads.clear()
+
+        logic["journal"] = str(tmp_path)
+        for _ in range(10):
+            process = processes.Process(target=run, args=(*arguments, logic), kwargs=options)
+            doom.update(process=process, at=len(server.payloads) + chance.randint(1, 16))
+            process.start()
+            process.join()
+            assert process.exitcode == -9
+        before_last = len(server.payloads)
+        resumed = run(*arguments, logic, **options).output
+    assert resumed["results"] == unbroken["results"]
+    assert resumed["samples"] == unbroken["samples"]
+    assert (
+        len(server.payloads) - before_last < needed <= len(server.payloads) <= needed + 10 * batch
+    )
+
+
+def test_raising_samples_generates_only_the_new_ones(tmp_path):
+    with model_server(deterministic) as server:
+
+        def samples(count):
+            server.payloads.clear()
+            logic = FEW | {"samples": count, "journal": str(tmp_path)}
+            options = {"model_args": server.chat, "apply_chat_template": True}
+            return run("local-chat-completions", f"{TASK}_bon", logic, **options).transcripts[0][
+                "samples"
+            ]
+
+        eight, sixteen = samples(8), samples(16)
+        assert len(server.payloads) == 4 * 8
+    assert sixteen[:8] == eight
+    assert len(set(sixteen)) == 16
+
+
+@pytest.mark.parametrize(
+    ("model_args", "options", "asked_again"),
+    [
+        ({"api_key": "sk-other", "auth_token": "other", "num_concurrent": 2}, {}, 0),
+        ({"model": "other"}, {}, 4),
+        ({"revision": "other"}, {}, 4),
+        ({}, {"gen_kwargs": "top_p=0.5"}, 4),
+        ({}, {"system_instruction": "Be brief."}, 4),
+    ],
+)
+def test_the_key_holds_what_affects_output_and_no_secret(
+    tmp_path, model_args, options, asked_again
+):
+    with model_server(deterministic) as server:
+        for arguments, more in (({"api_key": "sk-hush"}, {}), (model_args, options)):
+            server.payloads.clear()
+            logic, more = FEW | {"journal": str(tmp_path)}, {"apply_chat_template": True, **more}
+            run("local-chat-completions", TASK, logic, model_args=server.chat | arguments, **more)
+    assert len(server.payloads) == asked_again
+    assert b"sk-" not in (tmp_path / "journal.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize("store", ["journal", "use_cache"])
+def test_another_checkpoint_at_the_same_path_gets_none_of_the_replies(tmp_path, store):
+    path, weights = tmp_path / "model", tmp_path / "model/model.safetensors"
+    logic = FEW | {"journal": str(path)} if store == "journal" else FEW
+    options = {"use_cache": str(tmp_path / "cache")} if store == "use_cache" else {}
+
+    def replies(text):
+        lm = script_hf(HFLM(str(path), device="cpu"), lambda _: text)
+        return set(run(lm, TASK, logic, **options).responses)
+
+    save_tiny_checkpoint(path)
+    first = weights.stat()
+    assert replies("first") == replies("again") == {"first"}
+    shutil.copyfile(
+        save_tiny_checkpoint(tmp_path / "other", seed=1) + "/model.safetensors", weights
+    )
+    os.utime(weights, ns=(first.st_atime_ns, first.st_mtime_ns))
+    assert replies("second") == {"second"}
+
+
+def test_a_model_trained_in_memory_gets_none_of_its_earlier_replies(tmp_path):
+    lm = HFLM(save_tiny_checkpoint(tmp_path / "model"), device="cpu")
+    logic = FEW | {"journal": str(tmp_path / "journal")}
+    run(script_hf(lm, lambda _: "before"), TASK, logic)
+    lm.model.lm_head.weight.data[0, 0] += 1
+    assert run(script_hf(lm, lambda _: "after"), TASK, logic).responses == ["after"] * 4
+
+
+def test_empty_replies_are_asked_for_again(tmp_path):
+    logic = FEW | {"journal": str(tmp_path)}
+    run(lambda request: "" if "2x2" in request.doc["id"] else right(request), TASK, logic)
+    model = Scripted(right)
+    assert run(model, TASK, logic).scores["puzzle_acc"] == 1
+    assert ["2x2" in request.doc["id"] for request in model.requests] == [True, True]
+
+
+def test_a_full_disk_is_named_and_what_was_saved_stays(tmp_path):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with (
+        Journal(tmp_path) as journal,
+        pytest.raises(LogicError, match=r"cannot be written.*disk is full"),
+    ):
+        journal.save({b"old": "kept"})
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+        try:
+            journal.save({b"new": "x" * 1_000_000})
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    with Journal(tmp_path) as journal:
+        assert journal.find([b"old", b"new"]) == {b"old": "kept"}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"junk" + content[4:],
+        lambda content: content[: len(content) // 2],
+        lambda content: content.replace(b"precious 7", b"precious 8"),
+        lambda content: content.replace(b"precious 7", b"precious \xff"),
+    ],
+)
+def test_a_damaged_journal_is_named_and_left_alone(tmp_path, damage):
+    replies = {bytes([n]): f"precious {n}" * 50 for n in range(100)}
+    with Journal(tmp_path) as journal:
+        journal.save(replies)
+    path = tmp_path / "journal.sqlite"
+    path.write_bytes(damaged := damage(path.read_bytes()))
+    with (
+        pytest.raises(LogicError, match=r"journal.sqlite is damaged"),
+        Journal(tmp_path) as journal,
+    ):
+        journal.find(replies)
+    assert path.read_bytes() == damaged
+
+
+@pytest.mark.parametrize(
+    ("pragma", "complaint"), [("user_version", "version 2"), ("application_id", "not a journal")]
+)
+def test_another_format_is_refused(tmp_path, pragma, complaint):
+    with Journal(tmp_path), closing(sqlite3.connect(tmp_path / "journal.sqlite")) as db:
+        db.execute(f"PRAGMA {pragma} = 2")
+    with pytest.raises(LogicError, match=complaint):
+        Journal(tmp_path)
