@@ -15,7 +15,7 @@ from lm_eval_tasks.solvers.zebra.spelling import Words, spellings, words
 
 MAX_CELL = 200
 
-_FLAT_OBJECT = re.compile(r"\{[^{}]{1,5000}\}")
+_FLAT_OBJECT = re.compile(r'\{[^{}]{1,5000}(?:\}|"\s*\Z)')
 _KEY_BEFORE = re.compile(r"""([\w #]{1,20})["'”’\\]*\s*[:=]?\s*$""")
 _PAIR = re.compile(
     r"""(?<![\w-])(?P<key>[\w-][\w -]{0,39})["'”’\\]*\s*:\s*
@@ -24,6 +24,10 @@ _PAIR = re.compile(
     re.VERBOSE,
 )
 _TABLE = re.compile(r"(?:^[^|\n]*\|[^\n]*\n?){2,}", re.MULTILINE)
+_HOUSE_LINE = re.compile(
+    r"^[-*#> ]{0,12}house ?(\d\d?)\**:(.{1,1000})\n*", re.IGNORECASE | re.MULTILINE
+)
+_ANOTHER_GRID = re.compile(r"""["']solution["']\s*:|\bhouse ?1["'*]*\s*:""", re.IGNORECASE)
 # Words that dress a value without changing it. "Very", "not" and "or" are not among them.
 _DRESSING = frozenset(
     words(
@@ -43,11 +47,15 @@ class _Entry(NamedTuple):
 def read_grid_leniently(text: str, puzzle: Puzzle, attributes: Sequence[str]) -> Grid | None:
     """The last grid in the text, its cells given as the puzzle's lower-cased values."""
     columns = {_key(attribute): column for column, attribute in enumerate(attributes)}
-    grids = [*_json_grids(text, columns), *_table_grids(text, columns)]
-    if not grids:
+    grids = [*_json_grids(text, columns), *_table_grids(text, columns), *_line_grids(text, columns)]
+    end, entries = max(grids, key=lambda grid: grid[0], default=(0, []))
+    # A grid that is followed by the start of one that we cannot read was only a draft.
+    if not entries or _ANOTHER_GRID.search(text, end):
+        return None
+    if any(entry.house > puzzle.houses for entry in entries):
         return None
     readings: dict[tuple[int, int], set[str | None]] = defaultdict(set)
-    for house, key, cell in max(grids, key=lambda grid: grid[0])[1]:
+    for house, key, cell in entries:
         column = columns[key]
         values = puzzle.attributes[column].values
         readings[house, column].add(read_value(cell, values, attributes[column]))
@@ -60,7 +68,7 @@ def read_grid_leniently(text: str, puzzle: Puzzle, attributes: Sequence[str]) ->
 @lru_cache(maxsize=4096)
 def read_value(cell: str, values: tuple[str, ...], attribute: str) -> str | None:
     """The one value, lower-cased, that a cell spells."""
-    if len(cell) > MAX_CELL or re.search("[?¬≠!~]", cell):
+    if len(cell) > MAX_CELL or re.search("[?¬≠!~❌✗✘]", cell):
         return None
     given = words(cell)
     named = {value for value in values if words(value) == given}
@@ -80,7 +88,7 @@ def _only(readings: set[str | None]) -> str | None:
 
 
 def _key(text: str) -> str:
-    return "".join(words(text[:MAX_CELL]))
+    return "".join(words(text[:MAX_CELL])).removesuffix("s")
 
 
 def _house(text: str) -> int | None:
@@ -102,7 +110,7 @@ def _json_grids(text: str, columns: dict[str, int]) -> Iterator[tuple[int, list[
         if ":" not in block[0]:
             continue
         pairs = _pairs(block[0])
-        before = text[max(0, block.start() - 60) : block.start()]
+        before = text[max(0, block.start() - 60) : block.start()].rpartition("}")[2]
         label = _KEY_BEFORE.search(before)
         house = (label and _house(label[1])) or _house(dict(pairs).get("house", ""))
         if not house:
@@ -120,7 +128,7 @@ def _json_grids(text: str, columns: dict[str, int]) -> Iterator[tuple[int, list[
 
 def _pairs(block: str) -> list[tuple[str, str]]:
     """An object's keys and cells. Loose words after a cell, such as `or "b"`, put it in doubt."""
-    _, *parts = _PAIR.split(re.sub(r"(?<=\s)(?://|#).*", "", block))
+    _, *parts = _PAIR.split(re.sub(r'(?<=[",]) *(?://|#).*', "", block))
     return [
         (_key(key), "?" if re.search(r"\w", loose.replace("\\n", "")) else cell)
         for key, cell, loose in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
@@ -142,3 +150,19 @@ def _table_grids(text: str, columns: dict[str, int]) -> Iterator[tuple[int, list
         if entries:
             yield table.end(), entries
             return
+
+
+def _line_grids(text: str, columns: dict[str, int]) -> Iterator[tuple[int, list[_Entry]]]:
+    """The last run of lines such as `House 1: Ann, tea` or `House 1: Name: Ann, Drink: tea`."""
+    entries: list[_Entry] = []
+    lines = list(_HOUSE_LINE.finditer(text))
+    for line, later in zip(reversed(lines), [None, *reversed(lines)], strict=False):
+        cells = [cell.rpartition(":") for cell in line[2].strip(" ,").split(",")]
+        if "{" in line[2] or len(cells) != len(columns):
+            break
+        if later and (line.end() != later.start() or int(line[1]) >= int(later[1])):
+            break
+        for column, (label, _, cell) in zip(columns, cells, strict=True):
+            entries.append(_Entry(int(line[1]), _key(label) or column, cell))
+    if entries and all(entry.key in columns for entry in entries):
+        yield lines[-1].end(), entries

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.scorers.workers import Lost, run_jobs
 from lm_eval_tasks.scorers.zebra import cached_puzzle, gold_grid
 from lm_eval_tasks.solvers.errors import LogicError
@@ -37,6 +38,7 @@ def score_program(text: str, problem: Mapping[str, Any], language: Language) -> 
 
     The problem has `options` and perhaps `answer`, or a zebra `puzzle` and perhaps `solution`.
     """
+    text = answer_text(text)
     if "puzzle" not in problem:
         return _grade(run_program(text, language, options=len(problem["options"])), problem)
     if language != "constraints":

@@ -25,7 +25,7 @@ def first_missed_step(
     if not steps:
         return None
     worked = {
-        tuple(sorted(map(abs, operation)))
+        tuple(sorted(abs(number) for number in operation))
         for equation in equations
         if equation.holds
         for operation in equation.operations

@@ -3,7 +3,16 @@
 import re
 
 OPEN, CLOSE = "<think>", "</think>"
-TAG = re.compile(r"[<\[](?P<slash>/?)(?:(?:seed:)?think(?:ing)?>|THINK\])")
+# The last two of each kind are gpt-oss's channels, with and without their special tokens.
+_OPENERS = (
+    "<think>", "<thinking>", "<seed:think>", r"\[THINK\]",
+    r"<\|channel\|>analysis<\|message\|>", r"\Aanalysis(?=[A-Z])",
+)  # fmt: skip
+_CLOSERS = (
+    "</think>", "</thinking>", "</seed:think>", r"\[/THINK\]",
+    r"<\|channel\|>final<\|message\|>", "assistantfinal",
+)  # fmt: skip
+TAG = re.compile(f"{'|'.join(_OPENERS)}|(?P<closes>{'|'.join(_CLOSERS)})")
 
 
 def answer_text(reply: str) -> str:
@@ -11,12 +20,12 @@ def answer_text(reply: str) -> str:
     tag = last_tag(reply)
     if tag is None:
         return reply
-    return reply[tag.end() :] if tag["slash"] else ""
+    return reply[tag.end() :] if tag["closes"] else ""
 
 
 def is_unfinished(reply: str) -> bool:
     tag = last_tag(reply)
-    return tag is not None and not tag["slash"]
+    return tag is not None and not tag["closes"]
 
 
 def last_tag(text: str) -> re.Match[str] | None:

@@ -7,6 +7,7 @@ import shlex
 import sys
 from functools import partialmethod
 
+import lm_eval.models  # noqa: F401 (the harness registers its own only if no model is yet)
 import pytest
 from lm_eval.__main__ import cli_evaluate
 from lm_eval.api.registry import register_model

@@ -126,11 +126,35 @@ def test_a_model_trained_in_memory_gets_none_of_its_earlier_replies(tmp_path):
     assert run(script_hf(lm, lambda _: "after"), TASK, logic).responses == ["after"] * 4
 
 
-def test_empty_replies_are_asked_for_again(tmp_path):
+def test_one_cache_file_serves_each_server_its_own_replies(tmp_path):
+    options = {"use_cache": str(tmp_path / "cache"), "apply_chat_template": True}
+    with model_server(lambda _: "one") as one, model_server(lambda _: "two") as two:
+        for server, reply in [(one, "one"), (two, "two")] * 2:
+            result = run("local-chat-completions", TASK, FEW, model_args=server.chat, **options)
+            assert (set(result.responses), len(server.payloads)) == ({reply}, 4)
+
+
+def test_a_custom_back_end_is_known_by_its_nested_files_or_draws_a_warning(tmp_path, caplog):
+    logic = FEW | {"journal": str(tmp_path / "journal")}
+    (weights := tmp_path / "model/iter_1/model.distcp").parent.mkdir(parents=True)
+    for text in ("old", "new"):
+        weights.write_text(text)
+        model, named = Scripted(lambda _: weights.read_text()), {"load": str(tmp_path / "model")}
+        assert set(run(model, TASK, logic, model_args=named).responses) == {text}
+    assert "has no name" not in caplog.text
+    run(right, TASK, logic)
+    assert "has no name" in caplog.text
+
+
+@pytest.mark.parametrize("cached", [False, True])
+def test_empty_replies_are_asked_for_again(tmp_path, cached):
     logic = FEW | {"journal": str(tmp_path)}
-    run(lambda request: "" if "2x2" in request.doc["id"] else right(request), TASK, logic)
+    options = {"use_cache": str(tmp_path / "cache") if cached else None}
+    run(
+        lambda request: "" if "2x2" in request.doc["id"] else right(request), TASK, logic, **options
+    )
     model = Scripted(right)
-    assert run(model, TASK, logic).scores["puzzle_acc"] == 1
+    assert run(model, TASK, logic, **options).scores["puzzle_acc"] == 1
     assert ["2x2" in request.doc["id"] for request in model.requests] == [True, True]
 
 

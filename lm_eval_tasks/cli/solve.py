@@ -11,6 +11,7 @@ from typing import get_args
 from tabulate import tabulate
 
 from lm_eval_tasks.cli.main import printable
+from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.solvers import zebra
 from lm_eval_tasks.solvers.programs import Language, detect_language, extract_program, run_program
 from lm_eval_tasks.textfiles import read_text
@@ -23,12 +24,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     text = sys.stdin.read() if arguments.file == "-" else read_text(Path(arguments.file))
-    language = arguments.language or detect_language(text)
+    language = arguments.language or detect_language(answer_text(text))
     return _solve_program(text, language) if language else _solve_puzzle(text)
 
 
 def _solve_program(text: str, language: Language) -> int:
-    verdict = run_program(text, language)
+    verdict = run_program(answer_text(text), language)
     if verdict.reason:
         print(printable(f"No verdict. {_with_file_lines(verdict.message, text, language)}"))
         return 1
@@ -41,7 +42,7 @@ def _with_file_lines(message: str, text: str, language: Language) -> str:
     """A solver numbers the lines of the program that it extracted; a user needs the file's."""
     unread: Iterator[tuple[int, str]] = enumerate(text.split("\n"), 1)
     numbers = {}
-    for number, line in enumerate(extract_program(text, language).split("\n"), 1):
+    for number, line in enumerate(extract_program(answer_text(text), language).split("\n"), 1):
         ahead, unread = tee(unread)
         if line.strip() and (found := next((n for n, raw in ahead if line.strip() in raw), None)):
             numbers[str(number)], unread = str(found), ahead

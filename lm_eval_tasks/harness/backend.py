@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import requests
 from lm_eval.api.instance import Instance
-from lm_eval.api.model import CacheHook, CachingLM
+from lm_eval.api.model import CachingLM
 
 from lm_eval_tasks.harness.chat import Rendered
 
@@ -41,8 +41,8 @@ class Backend:
         self.lm = lm
         self.cached = isinstance(lm, CachingLM)
         self.model = lm.lm if self.cached else lm
-        names = [cls.__name__ for cls in type(self.model).__mro__]
-        self.kind: Kind = next((_KINDS[name] for name in names if name in _KINDS), "other")
+        self.classes = [cls.__name__ for cls in type(self.model).__mro__]
+        self.kind: Kind = next((_KINDS[name] for name in self.classes if name in _KINDS), "other")
         self.is_api = self.kind in ("api", "anthropic")
         self.context_setting = "max_model_len" if self.kind == "vllm" else "max_length"
         self.seed = self._own_seed()
@@ -51,7 +51,8 @@ class Backend:
     @property
     def chat_template(self) -> str:
         """The source of the model's chat template, where the back end can see it."""
-        return str(getattr(getattr(self.model, "tokenizer", None), "chat_template", None) or "")
+        tokenizer = vars(self.model).get("tokenizer")  # as a property, it may start a download
+        return str(getattr(tokenizer, "chat_template", None) or "")
 
     @property
     def context(self) -> int | None:
@@ -94,7 +95,7 @@ class Backend:
 
     def forced_temperature(self, temperature: float) -> float | None:
         """The temperature that the back end sends in place of the one it is given, if it does."""
-        if "OpenAIChatCompletion" not in [cls.__name__ for cls in type(self.model).__mro__]:
+        if "OpenAIChatCompletion" not in self.classes:
             return None
         payload = self.model._create_payload([], True, {"temperature": temperature})
         return None if payload["temperature"] == temperature else float(payload["temperature"])
@@ -130,17 +131,6 @@ class Backend:
     def weigh(self, pairs: Sequence[tuple[Call, str]]) -> list[float]:
         instances = [_instance("loglikelihood", call, ending) for call, ending in pairs]
         return [float(score) for score, _ in self.lm.loglikelihood(instances)]
-
-    @contextmanager
-    def without_cache(self) -> Iterator[None]:
-        caching, hook = self.lm, self.model.cache_hook
-        self.lm = self.model
-        self.model.set_cache_hook(CacheHook(None))
-        try:
-            yield
-        finally:
-            self.lm = caching
-            self.model.set_cache_hook(hook)
 
     def _own_seed(self) -> int:
         if self.kind == "hf":

@@ -86,7 +86,7 @@ class Decoding:
         return LogicError(
             f"{self.task}: the prompt of {problem_id} takes {backend.count_tokens(prompt):,} "
             f"tokens, which leaves no room for a reply in a context of {backend.context:,}. "
-            f"Raise {backend.context_setting} in --model_args, or use a model with a longer context."
+            f"Raise {backend.context_setting} in --model_args, or use a model with a longer one."
         )
 
     def gen_kwargs(self) -> dict[str, Any]:

@@ -108,6 +108,11 @@ class Driver:
                 "can decode greedily, use local-chat-completions.",
                 forced,
             )
+        if "GGUFLM" in backend.classes:
+            logger.warning(
+                "The gguf back end sends neither the budget nor the temperature, whatever the "
+                "results say. Use local-chat-completions with the same server."
+            )
         if getattr(backend.model, "think_end_token", None) and not backend.think_marker:
             logger.warning(
                 "think_end_token is a special token, which this back end drops from its replies: "

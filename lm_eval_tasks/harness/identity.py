@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any
 
 from lm_eval_tasks.harness.backend import Backend
 from lm_eval_tasks.secrets import without_secrets
+
+logger = logging.getLogger(__name__)
 
 # Arguments that change how fast replies come, or where they are computed.
 _HARMLESS = re.compile(
@@ -21,53 +24,50 @@ _ATTRIBUTES = (
     "base_url", "revision", "peft", "delta", "add_bos_token", "think_end_token",
     "mixed_precision_dtype",
 )  # fmt: skip
-_MODEL_FILE = re.compile(r".*\.(safetensors|bin|pth?|gguf|json|model|txt|jinja|tiktoken|py)")
+_MODEL_FILE = re.compile(
+    r".*\.(safetensors|bin|pth?|ckpt|distcp|gguf|onnx(\.data|_data)?|engine|nemo|npz|"
+    r"json|model|txt|jinja|tiktoken|py)"
+)
 _NOT_MODEL_FILE = re.compile(r"(optimizer|scheduler|rng_state|scaler|trainer_state|results_).*")
-
-
-def model_label(backend: Backend) -> str:
-    """The model's name, and for a local checkpoint a digest of its files."""
-    name = _name(backend)
-    files = _files_digest(Path(name)) if name else None
-    return f"{name} ({files[:12]})" if files else name
-
-
-def _name(backend: Backend) -> str:
-    model = backend.model
-    if backend.kind == "hf":
-        return str(model.model.name_or_path)
-    if backend.kind == "vllm":
-        return str(model.model_args["model"])
-    return str(model.model) if backend.is_api else "a custom back end"
 
 
 def model_identity(backend: Backend, model_args: Mapping[str, Any]) -> str:
     """A digest of the back end, the weights and the arguments that affect output."""
-    model = backend.model
-    facts = {
-        **model_args,
-        **{name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)},
-        "class": type(model).__qualname__,
-        "name": _name(backend),
+    facts = {**model_args, **_shown_by(backend)}
+    facts = without_secrets({k: v for k, v in facts.items() if not _HARMLESS.fullmatch(k)})
+    paths = {value for value in facts.values() if isinstance(value, str) and value}
+    if not paths and backend.kind == "other":
+        logger.warning(
+            "This model has no name, so saved replies cannot be told from those of another model "
+            "of its class. Give each model its own journal or cache."
+        )
+    # A transformers checkpoint is flat, and the folders in it are other checkpoints.
+    pattern = "**/*" if backend.kind == "other" else "*"
+    files = {
+        path: files_digest(Path(path, facts.get("subfolder") or ""), pattern) for path in paths
     }
-    if backend.kind == "vllm":
-        facts |= model.model_args
-        facts["lora"] = getattr(model.lora_request, "lora_path", None)
-        facts["commit"] = getattr(model._config, "_commit_hash", None)
-    elif backend.kind == "hf":
+    identity = [type(backend.model).__qualname__, facts, files]
+    return hashlib.sha256(json.dumps(identity, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def _shown_by(backend: Backend) -> dict[str, Any]:
+    """What the model object tells of itself: there are no --model_args in the Python API."""
+    model = backend.model
+    facts = {name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)}
+    if backend.kind == "hf":
+        facts["name"] = model.model.name_or_path
         facts["commit"] = getattr(model.model.config, "_commit_hash", None)
         facts["weights"] = _weights_digest(model.model)
         facts["defaults"] = str(getattr(model.model, "generation_config", None))
-    elif not backend.is_api:  # all that is known of a custom back end is what it shows
-        for name in ("pretrained", "model", "model_name"):
-            if isinstance(value := getattr(model, name, None), str):
-                facts[name] = value
-    facts = without_secrets({k: v for k, v in facts.items() if not _HARMLESS.fullmatch(k)})
-    paths = {value for value in facts.values() if isinstance(value, str) and value}
-    files = {path: _files_digest(Path(path, facts.get("subfolder") or "")) for path in paths}
-    return hashlib.sha256(
-        json.dumps([facts, files], sort_keys=True, default=str).encode()
-    ).hexdigest()
+        return facts
+    if backend.kind == "vllm":
+        facts["lora"] = getattr(model.lora_request, "lora_path", None)
+        facts["commit"] = getattr(model._config, "_commit_hash", None)
+    for name in ("pretrained", "model", "model_name"):
+        if isinstance(value := vars(model).get(name), str):
+            facts[name] = value
+    engine_args = vars(model).get("model_args")  # of vLLM, SGLang and the like
+    return facts | (engine_args if isinstance(engine_args, dict) else {})
 
 
 def _weights_digest(module: Any) -> str:
@@ -82,10 +82,10 @@ def _weights_digest(module: Any) -> str:
     return digest.hexdigest()
 
 
-def _files_digest(path: Path) -> str | None:
+def files_digest(path: Path, pattern: str = "*") -> str | None:
     """Of a checkpoint's content: sizes and dates can stay the same when the weights change."""
     try:
-        files = sorted(path.iterdir()) if path.is_dir() else [path] if path.is_file() else []
+        files = sorted(path.glob(pattern)) if path.is_dir() else [path] if path.is_file() else []
     except OSError:  # an argument that cannot even be a path
         return None
     digest = hashlib.sha256()

@@ -2,20 +2,18 @@
 
 import hashlib
 import json
-import logging
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from lm_eval_tasks.harness.backend import Backend, Call
+from lm_eval_tasks.harness.cache import own_cache
 from lm_eval_tasks.harness.decoding import Decoding
-from lm_eval_tasks.harness.identity import model_identity, model_label
+from lm_eval_tasks.harness.identity import model_identity
 from lm_eval_tasks.harness.ranks import Ranks
 from lm_eval_tasks.journal import Journal
 from lm_eval_tasks.solvers.errors import LogicError
-
-logger = logging.getLogger(__name__)
 
 
 class Replies(ExitStack):
@@ -34,11 +32,12 @@ class Replies(ExitStack):
             raise LogicError("journal: the tasks of one run must share one journal setting")
         folder, batch = wishes.pop()
         self._batch = batch or backend.journal_batch
+        if folder or backend.cached:
+            self._identity = model_identity(backend, model_args)
         if folder:
             self._journal = self.enter_context(Journal(Path(folder).expanduser()))
-            self._identity = model_identity(backend, model_args)
         if backend.cached:
-            self._guard_cache()
+            self.enter_context(own_cache(backend, self._identity))
 
     def get(self, calls: list[Call]) -> list[str]:
         journal = self._journal
@@ -70,16 +69,3 @@ class Replies(ExitStack):
             call.seed,
         ]
         return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).digest()
-
-    def _guard_cache(self) -> None:
-        """The harness's cache key leaves the model out, so note in the cache whose it is."""
-        backend = self._backend
-        me = model_label(backend)
-        owner = backend.lm.dbdict.setdefault("lm-eval-logic model", me)
-        if owner != me:
-            logger.warning(
-                "The --use_cache file holds the replies of another model, %s, so it is not used "
-                "for the logic tasks. Use a cache file per model, or the journal setting.",
-                owner,
-            )
-            self.enter_context(backend.without_cache())

@@ -28,7 +28,7 @@ class Tally:
             self.counts["empty"] += not reply.strip()
             self.counts["unfinished"] += bool(tag) and is_unfinished(reply)
             self.counts["tagged"] += bool(tag)
-            self.counts["closed_unopened"] += bool(tag and tag["slash"])
+            self.counts["closed_unopened"] += bool(tag and tag["closes"])
         if len(replies) > 1:
             self.counts["sample_sets"] += 1
             self.counts["identical_sets"] += len(set(replies)) == 1

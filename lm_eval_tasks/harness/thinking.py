@@ -24,7 +24,7 @@ class Thinking:
         visible = isinstance(probe, str)
         tag = last_tag(probe) if visible else None
         ends_prompt = tag is not None and not probe[tag.end() :].strip()
-        opens = bool(ends_prompt and tag and not tag["slash"])
+        opens = bool(ends_prompt and tag and not tag["closes"])
         marker = backend.think_marker
         custom = marker if marker and not TAG.search(marker) else None
 

@@ -10,7 +10,9 @@ from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.methods.transcript import read_transcript, write_transcript
 from lm_eval_tasks.scorers.grades import Grade, Metric
 from lm_eval_tasks.scorers.grid import Grid, read_grid
+from lm_eval_tasks.scorers.lenient_grid import read_grid_leniently
 from lm_eval_tasks.scorers.thinking import answer_text
+from lm_eval_tasks.scorers.zebra import cached_puzzle
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.solvers.zebra import Size
 
@@ -57,7 +59,13 @@ class Verification(Method[GridBenchmark]):
 def standing_reply(problem: Problem, turns: Sequence[dict[str, str]]) -> str:
     """The latest reply with a grid: "Yes, that is right" leaves the earlier answer standing."""
     replies = [turn["reply"] for turn in reversed(turns)]
-    return next((reply for reply in replies if grid_of(problem, reply) is not None), replies[0])
+    return next((reply for reply in replies if _has_grid(problem, reply)), replies[0])
+
+
+def _has_grid(problem: Problem, reply: str) -> bool:
+    """Even one that cannot be scored: the model has withdrawn its earlier answer."""
+    text, puzzle = answer_text(reply), cached_puzzle(problem["puzzle"])
+    return '"solution"' in text or bool(read_grid_leniently(text, puzzle, attributes_of(problem)))
 
 
 def grid_of(problem: Problem, reply: str) -> Grid | None:

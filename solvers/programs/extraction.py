@@ -1,4 +1,4 @@
-"""Find the program in a reply.
+"""Find the program in a reply, once its thinking is removed.
 
 Leaving out a premise changes a verdict silently, while keeping a sentence only causes a syntax
 error that the model can repair. So a doubtful line inside the program is kept.
@@ -14,7 +14,6 @@ from lm_eval_tasks.solvers.programs.limits import MAX_ECHO, MAX_PROGRAM, MAX_REP
 from lm_eval_tasks.solvers.programs.markup import CUT, Kind, Row, kind_of, read_rows, unwrap
 from lm_eval_tasks.solvers.programs.verdict import Language
 
-_THINK_TAG = re.compile(r"[<\[](/?)(?:(?:seed:)?think(?:ing)?>|THINK\])")
 _HEADING = re.compile(
     r"[#*_ ]*(?:(?:step )?\d+[.):][*_ ]*)?(?:(?:corrected|final|revised|updated) )?"
     r"(?P<word>[a-z]+)(?: \([a-z -]{4,}\))?[*_ ]*(?::(?!:)[*_]*(?P<rest>.*))?",
@@ -48,7 +47,7 @@ def extract_program(reply: str, language: Language) -> str:
 
     A reply without a program gives the start of its text.
     """
-    text = _after_thinking(_visible(reply)).strip()
+    text = _visible(reply).strip()
     # Markup can hide markup. Text that never settles is no program that a model meant.
     for _ in range(_PASSES):
         if len(text) > MAX_REPLY or (text.endswith(f"\n{CUT}") and len(text) <= MAX_ECHO):
@@ -78,7 +77,7 @@ def same_program(first: str, second: str, language: Language) -> bool:
 
 def detect_language(text: str) -> Language | None:
     """The language whose own sections hold the most statements, or None if none has any."""
-    rows = read_rows(_after_thinking(_visible(text))[:MAX_REPLY])
+    rows = read_rows(_visible(text)[:MAX_REPLY])
     if any(DECLARATION.match(row.text) for row in rows):
         return "constraints"
     sizes = {
@@ -92,11 +91,6 @@ def detect_language(text: str) -> Language | None:
 def _visible(text: str) -> str:
     """Without byte-order marks and zero-width spaces, and with lone surrogates replaced."""
     return re.sub("[\ufeff\u200b-\u200d\u2060]", "", text.encode(errors="replace").decode())
-
-
-def _after_thinking(reply: str) -> str:
-    *earlier, answer = _THINK_TAG.split(reply)
-    return answer if not earlier or earlier[-1] == "/" else ""
 
 
 def _find(text: str, language: Language) -> str:

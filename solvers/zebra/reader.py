@@ -158,6 +158,7 @@ def _describes_one_person(before: Words, after: Words) -> bool:
     return (
         before[:1] == ("the",)
         and ("of", "the") not in pairwise(before)
+        and len(after) <= 3
         and {"is", "the", "who"}.isdisjoint(after)
         and _RELATIONAL.isdisjoint(before + after)
     )

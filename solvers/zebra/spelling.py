@@ -1,6 +1,7 @@
 """The ways in which one puzzle value is spelled, in clues and in answers."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 Words = tuple[str, ...]
@@ -27,7 +28,8 @@ _OTHER_SPELLINGS = {
 
 def words(text: str) -> Words:
     """Lower-case runs of letters or digits, so that `Ford F-150` and `ford f150` agree."""
-    return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"['’]s\b", "", text.casefold())))
+    plain = re.sub(r"['’]s\b", "", unicodedata.normalize("NFC", text).casefold())
+    return tuple(re.findall(r"[^\W\d_]+|\d+", plain))
 
 
 @lru_cache(maxsize=4096)

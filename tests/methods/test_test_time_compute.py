@@ -38,7 +38,10 @@ def test_self_verification_is_a_real_chat_without_earlier_thinking():
     assert not result.config["metadata"]["assisted"]
 
 
-@pytest.mark.parametrize(("later", "accuracy"), [(wrong, 0), (lambda _: "Yes, it holds.", 1)])
+@pytest.mark.parametrize(
+    ("later", "accuracy"),
+    [(wrong, 0), (lambda r: wrong(r).replace(",", ""), 0), (lambda _: "Yes, it holds.", 1)],
+)
 def test_only_a_new_grid_replaces_the_answer(later, accuracy):
     scores = run(then(right, later), f"{TASK}_self_verify", FEW).scores
     assert (scores["first_turn_acc"], scores["puzzle_acc"]) == (1, accuracy)

@@ -133,3 +133,10 @@ def test_a_lost_job_is_wrong_and_is_reported(monkeypatch, caplog):
 def test_a_bug_is_not_a_missing_verdict():
     with pytest.raises(KeyError, match="options"):
         score_programs([(FOLLOWS, {}, "fol")])
+
+
+def test_thinking_is_not_the_program():
+    question = {"options": ["A) True", "B) False", "C) Unknown"]}
+    draft, final = (f"Premises:\nP(a)\nConclusion:\n{goal}" for goal in ("P(a)", "¬P(a)"))
+    assert score_program(f"<think>{draft}</think>{final}", question, "fol").verdict.answer == "B"
+    assert score_program(f"<think>{draft}", question, "fol").verdict.reason == "syntax"

@@ -79,6 +79,8 @@ def test_reads_each_form(sentence, clue):
         "Ann is the tea or cider drinker.",
         "Ann is in the fourth house.",
         "Ann is the coffee drinker.",
+        "Ann is the tea drinker. Maybe that was last year.",
+        "Ann is the tea drinker when it rains hard.",
         "Ann is",
     ],
 )
@@ -101,6 +103,11 @@ def test_an_unknown_clue_is_refused_with_its_line(sentence):
 def test_a_broken_frame_is_refused(text, complaint):
     with pytest.raises(PuzzleError, match=complaint):
         read_puzzle(text)
+
+
+def test_accents_may_be_composed_or_not():
+    text = HEAD.replace("Ann", "Zo\u00eb") + "1. Zoe\u0308 is in the first house."
+    assert read_puzzle(text).clues == ((Form.AT, 0, 0),)
 
 
 @st.composite

@@ -2,32 +2,18 @@
 
 import re
 
-from lm_eval_tasks.solvers.zebra import Form, read_puzzle
+from lm_eval_tasks.solvers.zebra import read_puzzle
+from tests.solvers.programs.writing import zebra
 from tests.support.runs import grid_reply, puzzle_with_id
-
-CONSTRAINTS = {
-    Form.SAME: "{} == {}",
-    Form.AT: "{} == {}",
-    Form.NOT_AT: "{} != {}",
-    Form.DIRECTLY_LEFT: "{} + 1 == {}",
-    Form.LEFT: "{} < {}",
-    Form.RIGHT: "{} > {}",
-    Form.NEXT_TO: "Abs({} - {}) == 1",
-    Form.ONE_BETWEEN: "Abs({} - {}) == 2",
-    Form.TWO_BETWEEN: "Abs({} - {}) == 3",
-}
 
 
 def program(identifier, kind):
     """A program for a puzzle that is `good`, `broken`, `loose`, `clashing` or `mirrored`."""
     puzzle = read_puzzle(puzzle_with_id(identifier)["puzzle"])
-    terms = [f"house({value})" for value in puzzle.values]
+    text = zebra(puzzle)
     if kind == "mirrored":  # it has one solution, but the wrong one
-        terms = [f"({puzzle.houses + 1} - {term})" for term in terms]
-    lines = [
-        CONSTRAINTS[form].format(terms[first], second + 1 if form.names_house else terms[second])
-        for form, first, second in puzzle.clues
-    ]
+        text = re.sub(r"house\(\w+\)", rf"({puzzle.houses + 1} - \g<0>)", text)
+    lines = text.split("\n")
     changed = {
         "broken": [*lines, "house(Nobody) == 1"],
         "loose": [*lines[1:], "1 == 1"],

@@ -7,6 +7,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
+import lm_eval.evaluator
 from lm_eval import simple_evaluate
 from lm_eval.api.model import LM
 from lm_eval.tasks import TaskManager
@@ -18,6 +19,7 @@ from lm_eval_tasks.solvers.zebra import Size
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+lm_eval.evaluator.add_env_info = lambda results: None  # it runs `pip list`: a second for each run
 FEW = {"sizes": ["2x2", "3x3"], "count": 2}
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
 from itertools import combinations, product
 
 from lm_eval_tasks.solvers.programs.constraints import terms, values
@@ -182,7 +181,9 @@ class Grounder:
         left = self._value(chain.operands[0], scope)
         links = zip(chain.operators, chain.operands[1:], strict=True)
         if chain.operators[0] in "+-*%":
-            return reduce(lambda sofar, link: self._calculate(sofar, *link, scope), links, left)
+            for sign, operand in links:
+                left = self._calculate(left, sign, operand, scope)
+            return left
         results = []
         for sign, operand in links:
             if sign.endswith("in"):

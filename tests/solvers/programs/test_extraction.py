@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.solvers.programs import (
     detect_language,
     extract_program,
@@ -24,7 +23,6 @@ CLUES = "house(Ada) == 1\nhouse(Bruno) < house(cello)\nhouse(harp) != 2"
         "\ufeff" + PROGRAM.replace("\n", "\r\n\r\n"),
         f"Sure! Here is the program:\n\n```text\n{PROGRAM}\n```\nSo Bird(hoot) follows.",
         f"```\n{PROGRAM}\n```\nOwl(hoot) ⊢ Bird(hoot)",
-        f"<think>{OTHER}</think>\n{PROGRAM}",
         f"{PROGRAM}\n------\nProblem:\nCats.\n###\n{OTHER}",
         f"{PROGRAM}\nProblem:\nCats.\n###\n{OTHER}",
         f"{PROGRAM}\n------\n>>> Initial Program:\n{OTHER}",
@@ -103,21 +101,14 @@ def test_line_numbers_refer_to_the_extracted_program():
     assert extract_program(reply, "fol").split("\n")[2] == "Owl(x) < 3 ::: few"
 
 
-@pytest.mark.parametrize("reply", ["", " I cannot do that. ", f"<think>{PROGRAM}"])
+@pytest.mark.parametrize("reply", ["", " I cannot do that. "])
 def test_no_program(reply):
     assert run_program(reply, "fol").message == "Syntax: the reply holds no program."
 
 
-@pytest.mark.parametrize(
-    "reply", ["a</think>b", "<thinking>a", "[THINK]a[/THINK]b", "</seed:think>a<think>b", "a"]
-)
-def test_thinking_ends_where_it_does_for_the_other_scorers(reply):
-    assert extract_program(reply, "fol") == answer_text(reply)
-
-
 @pytest.mark.parametrize("invisible", ["\ufeff", "\u200b", "\u2060"])
 def test_invisible_characters_change_nothing_wherever_they_stand(invisible):
-    reply = "</think>\n" + "\n".join(invisible + line for line in PROGRAM.split("\n"))
+    reply = "\n" + "\n".join(invisible + line for line in PROGRAM.split("\n"))
     assert extract_program(reply, "fol") == PROGRAM
 
 
