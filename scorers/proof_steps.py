@@ -25,7 +25,7 @@ def first_missed_step(
     if not steps:
         return None
     worked = {
-        tuple(sorted(abs(number) for number in operation))
+        tuple(sorted(max(number, -number) for number in operation))
         for equation in equations
         if equation.holds
         for operation in equation.operations

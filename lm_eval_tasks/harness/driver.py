@@ -1,19 +1,19 @@
 """Advance every conversation in lockstep, with one batched call to the model per step."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from lm_eval_tasks.conversation import Ask, Conversation, Request, Solve, Weigh
+from lm_eval_tasks.conversation import Ask, Conversation, Request, Solve, T, Weigh
 from lm_eval_tasks.harness.backend import Backend, Call
 from lm_eval_tasks.harness.decoding import Decoding
+from lm_eval_tasks.harness.pitfalls import setup_warnings
 from lm_eval_tasks.harness.ranks import Ranks
 from lm_eval_tasks.harness.replies import Replies
 from lm_eval_tasks.harness.tally import Tally
 from lm_eval_tasks.scorers.programs import score_programs
-from lm_eval_tasks.scorers.thinking import TAG
 
 logger = logging.getLogger(__name__)
 
@@ -47,18 +47,14 @@ class Driver:
         self._warned_of_budget = False
 
     def run(self, jobs: Sequence[Job]) -> None:
-        self._warn_of_setup(jobs)
+        if first := next(_waiting(jobs, Ask), None):
+            for warning in setup_warnings(self._backend, self._decodings[first[0].task]):
+                logger.warning(warning)
         with self._replies:
             while self._ranks.most(sum(job.request is not None for job in jobs)):
                 # Every prompt of a step is checked against the context before the model sees any.
-                asked = [
-                    (job, self._calls(job, r)) for job in jobs if isinstance(r := job.request, Ask)
-                ]
-                weighed = [
-                    (job, self._endings(job, r))
-                    for job in jobs
-                    if isinstance(r := job.request, Weigh)
-                ]
+                asked = [(job, self._calls(job, ask)) for job, ask in _waiting(jobs, Ask)]
+                weighed = [(job, self._endings(job, weigh)) for job, weigh in _waiting(jobs, Weigh)]
                 self._warn_of_budget()
                 self._weigh(weighed)
                 self._generate(asked)
@@ -91,34 +87,6 @@ class Driver:
             for job, pairs in weighed:
                 job.answer(list(islice(scores, len(pairs))))
 
-    def _warn_of_setup(self, jobs: Sequence[Job]) -> None:
-        backend = self._backend
-        generating = [self._decodings[job.task] for job in jobs if isinstance(job.request, Ask)]
-        if not generating:
-            return
-        if backend.chat_template and not generating[0].chat.template:
-            logger.warning(
-                "This model has a chat template, but --apply_chat_template is not set. A chat "
-                "model scores lower without it%s.",
-                ", and may not think" if TAG.search(backend.chat_template) else "",
-            )
-        if (forced := generating[0].forced_temperature) is not None:
-            logger.warning(
-                "openai-chat-completions forces temperature %s for this model's name. If the model "
-                "can decode greedily, use local-chat-completions.",
-                forced,
-            )
-        if "GGUFLM" in backend.classes:
-            logger.warning(
-                "The gguf back end sends neither the budget nor the temperature, whatever the "
-                "results say. Use local-chat-completions with the same server."
-            )
-        if getattr(backend.model, "think_end_token", None) and not backend.think_marker:
-            logger.warning(
-                "think_end_token is a special token, which this back end drops from its replies: "
-                "unfinished thinking cannot be told from an answer. vLLM keeps such tokens."
-            )
-
     def _warn_of_budget(self) -> None:
         lowered = [d for d in self._decodings.values() if d.tally.counts["lowered"]]
         if lowered and not self._warned_of_budget:
@@ -147,9 +115,13 @@ class Driver:
                 logger.warning("%s: %s", task, warning)
 
 
+def _waiting(jobs: Sequence[Job], kind: type[T]) -> Iterator[tuple[Job, T]]:
+    return ((job, job.request) for job in jobs if isinstance(job.request, kind))
+
+
 def _solve(jobs: Sequence[Job]) -> None:
     """Run programs until every conversation waits for the model again."""
-    while waiting := [(job, job.request) for job in jobs if isinstance(job.request, Solve)]:
+    while waiting := list(_waiting(jobs, Solve)):
         grades = score_programs([(s.program, s.problem, s.language) for _, s in waiting])
         for (job, _), grade in zip(waiting, grades, strict=True):
             job.answer(grade)

@@ -1,0 +1,29 @@
+"""Set-ups that run, but do not measure what their user thinks."""
+
+from collections.abc import Iterator
+
+from lm_eval_tasks.harness.backend import Backend
+from lm_eval_tasks.harness.decoding import Decoding
+
+
+def setup_warnings(backend: Backend, decoding: Decoding) -> Iterator[str]:
+    if backend.chat_template and not decoding.chat.template:
+        yield (
+            "This model has a chat template, but --apply_chat_template is not set. A chat model "
+            "scores lower without it."
+        )
+    if decoding.forced_temperature is not None:
+        yield (
+            f"openai-chat-completions forces temperature {decoding.forced_temperature} for this "
+            "model's name. If the model can decode greedily, use local-chat-completions."
+        )
+    if "GGUFLM" in backend.classes:
+        yield (
+            "The gguf back end sends neither the budget nor the temperature, whatever the results "
+            "say. Use local-chat-completions with the same server."
+        )
+    if getattr(backend.model, "think_end_token", None) and not backend.think_marker:
+        yield (
+            "think_end_token is a special token, which this back end drops from its replies: "
+            "unfinished thinking cannot be told from an answer. vLLM keeps such tokens."
+        )
