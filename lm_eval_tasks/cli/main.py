@@ -14,6 +14,10 @@ COMMANDS = {
     "data": "fill a folder with the published problems, for a machine with no network",
     "generate": "write fresh problems as JSON Lines",
     "solve": "solve a zebra puzzle or a logic program",
+    "rescore": "score saved replies again, with no model",
+    "compare": "say which run is best, and whether the difference is real",
+    "sweep": "run the same tasks on many checkpoints, then compare them",
+    "export": "write a submission to the ZebraLogic leaderboard",
 }
 
 

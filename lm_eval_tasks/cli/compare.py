@@ -1,0 +1,68 @@
+"""`lm-eval-logic compare`"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from lm_eval_tasks.cli.main import printable
+from lm_eval_tasks.cli.rescore import RUN_HELP, add_grading_arguments, reward_model, task_names
+from lm_eval_tasks.reports import formats
+from lm_eval_tasks.reports.comparison import Comparison, compare
+from lm_eval_tasks.runs.finding import find_runs
+from lm_eval_tasks.runs.saved import protect
+from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.textfiles import writing
+
+
+def _as_html(comparison: Comparison) -> str:
+    from lm_eval_tasks.reports.page import as_html  # only the page needs matplotlib
+
+    return as_html(comparison)
+
+
+FORMATS: dict[str, Callable[[Comparison], str]] = {
+    ".html": _as_html,
+    ".md": formats.as_markdown,
+    ".csv": formats.as_csv,
+    ".json": formats.as_json,
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="RUN", help=f"{RUN_HELP}; LABEL=RUN names it")
+    parser.add_argument(
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=f"also write a {', '.join(FORMATS)} file; may be repeated",
+    )
+    parser.add_argument("--metric", help="the one that decides, in the tasks that have it")
+    parser.add_argument(
+        "--intersect", action="store_true", help="score only the problems that all runs share"
+    )
+    add_grading_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    runs = find_runs(arguments.paths, task_names(arguments))
+    for output in arguments.output:
+        if output.suffix.lower() not in FORMATS:
+            raise LogicError(f"--output {output}: the name must end in {', '.join(FORMATS)}")
+        protect(runs, output)
+    reward = reward_model(arguments, runs)
+    comparison = compare(
+        runs, metric=arguments.metric, intersect=arguments.intersect, reward=reward
+    )
+    report(comparison, arguments.output)
+    return 0
+
+
+def report(comparison: Comparison, outputs: Sequence[Path]) -> None:
+    # Files first: a reader that closes the pipe, as `head` does, ends the command.
+    for output in outputs:
+        content = FORMATS[output.suffix.lower()](comparison)
+        with writing(output) as file:
+            file.write(content)
+    print(printable(formats.as_text(comparison)), end="")

@@ -1,0 +1,1 @@
+"""Compare runs, and write the comparison as text, Markdown, CSV, JSON or a page."""

@@ -1,0 +1,134 @@
+"""Decide whether runs of a task can be compared: refuse what changes the test, flag the rest."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.runs.grading import GradedTask
+from lm_eval_tasks.runs.saved import SavedTask
+from lm_eval_tasks.solvers.errors import LogicError
+
+_PROMPTS_CHECKED = 50
+_NOT_QUOTED = ("system instruction of the prompts",)
+
+
+def check_terms(name: str, tasks: Mapping[str, SavedTask]) -> None:
+    for term, values in _differing({label: task.terms for label, task in tasks.items()}):
+        if term in _NOT_QUOTED:
+            texts = list(dict.fromkeys(filter(None, values.values())))
+            values = {k: f"text {texts.index(v) + 1}" if v else "none" for k, v in values.items()}
+        raise LogicError(f"{name}: the runs differ in the {term} ({_listed(values)})")
+
+
+def shared_problems(name: str, runs: Mapping[str, GradedTask], *, intersect: bool) -> list[str]:
+    """The ids to compare on, in the order of the first run."""
+    (first_label, first), *others = runs.items()
+    shared = [key for key in first.grades if all(key in run.grades for _, run in others)]
+    for label, run in others:
+        odd = sorted(first.grades.keys() ^ run.grades.keys())
+        if odd and not (intersect and shared):
+            owner = first_label if odd[0] in first.grades else label
+            advice = f"--intersect compares the {len(shared):,} that all share"
+            raise LogicError(
+                f"{name}: the runs differ in their problems: {first_label} has "
+                f"{len(first.grades):,} and {label} {len(run.grades):,}, and only {owner} has "
+                f"{odd[0]}; {advice if shared else 'they share none (check seed, sizes and split)'}"
+            )
+        for key in shared:
+            if first.grades[key].problem_digest != run.grades[key].problem_digest:
+                raise LogicError(
+                    f"{name}: the runs differ in their problems: {key} has another text or answer "
+                    f"in {label} than in {first_label}{_settings(first.saved, run.saved)}"
+                )
+    return shared
+
+
+def prompt_flags(
+    name: str, runs: Mapping[str, GradedTask], problems: Mapping[str, Problem]
+) -> Iterator[str]:
+    """Prompts may differ only in the markup that each model's chat template puts around them."""
+    known = {
+        label: run
+        for label, run in runs.items()
+        if all(grade.prompt_digest for grade in run.grades.values())
+    }
+    for label in runs:
+        if label not in known:
+            yield f"{label}: its prompts were not saved, so they could not be checked"
+    differing = []
+    for key in problems:
+        grades = {label: run.grades[key] for label, run in known.items()}
+        bare = {grade.prompt_digest: label for label, grade in grades.items() if not grade.wrapped}
+        if len(bare) > 1:
+            raise _other_prompt(name, key, *islice(bare.values(), 2))
+        if len({grade.prompt_digest for grade in grades.values()}) > 1:
+            differing.append(key)
+    if not differing:
+        return
+    try:
+        saved = next(iter(known.values())).saved
+        texts = {key: _task_prompt(saved, problems[key]) for key in differing[:_PROMPTS_CHECKED]}
+    except LogicError as error:
+        yield f"the prompts differ, and whether only in their chat templates is not known: {error}"
+        return
+    holding = {
+        label: {s.id for s in run.saved.samples() if s.id in texts and texts[s.id] in str(s.prompt)}
+        for label, run in known.items()
+    }
+    for key in texts:
+        by_verdict = {key in keys: label for label, keys in holding.items()}
+        if len(by_verdict) > 1:
+            raise _other_prompt(name, key, by_verdict[True], by_verdict[False])
+    if all(len(keys) == len(texts) for keys in holding.values()):
+        yield "the chat templates differ: each run got the task's prompt, with other text around it"
+    else:
+        yield "the prompts differ, and are not this version's, so it may not be only the templates"
+
+
+def condition_flags(tasks: Mapping[str, SavedTask]) -> Iterator[str]:
+    keys = dict.fromkeys(key for task in tasks.values() for key in task.conditions)
+    conditions = {
+        label: {key: task.conditions.get(key) or _unset(task, key) for key in keys}
+        for label, task in tasks.items()
+    }
+    for key, values in _differing(conditions):
+        what = "the token budget (max_gen_toks)" if key == "max_gen_toks" else f"the setting {key}"
+        yield f"{what} differs: {_listed(values)}"
+
+
+def _unset(task: SavedTask, key: str) -> object:
+    value = task.conditions.get(key)
+    return False if key == "thinking" else "not set" if value is None else value
+
+
+def _differing(
+    facts: Mapping[str, Mapping[str, object]],
+) -> Iterator[tuple[str, dict[str, object]]]:
+    for key in dict.fromkeys(key for known in facts.values() for key in known):
+        values = {label: known[key] for label, known in facts.items() if key in known}
+        first, *rest = values.values()
+        if any(value != first for value in rest):
+            yield key, values
+
+
+def _listed(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{value} in {label}" for label, value in values.items())
+
+
+def _settings(first: SavedTask, second: SavedTask) -> str:
+    a, b = (task.method.benchmark.settings for task in (first, second))
+    keys = [key for key in first.method.benchmark.uses if getattr(a, key) != getattr(b, key)]
+    return f" (they differ in the setting {', '.join(keys)})" if keys else ""
+
+
+def _other_prompt(name: str, key: str, first: str, second: str) -> LogicError:
+    return LogicError(
+        f"{name}: the runs differ in their prompts: {key} was put to {second} in other words than "
+        f"to {first}"
+    )
+
+
+def _task_prompt(task: SavedTask, problem: Problem) -> str:
+    request: Any = next(task.method.converse(problem))
+    return str(request.prompt.text).strip()

@@ -1,0 +1,186 @@
+"""Read what `lm_eval --log_samples --output_path` writes."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from lm_eval_tasks.recipe import build_method
+from lm_eval_tasks.runs.jsonfiles import read_json_lines, shaped
+from lm_eval_tasks.runs.saved import Run, Sample, SavedTask
+from lm_eval_tasks.secrets import without_secrets
+from lm_eval_tasks.settings import Settings
+from lm_eval_tasks.solvers.errors import LogicError
+
+RESULTS_NAME = re.compile(r".*_(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?)\.json")
+_GROUPS = ("mathgap", "mathgap_primitive", "mathgap_range", "mathgap_iid")
+_SAME_NAME_OTHER_WEIGHTS = ("revision", "subfolder", "lora_local_path", "gguf_file")
+
+
+class _Count(BaseModel):
+    original: int
+    effective: int
+
+
+class _Results(BaseModel):
+    results: dict[str, dict[str, Any]]
+    configs: dict[str, dict[str, Any]]
+    counts: dict[str, _Count] = Field(alias="n-samples")
+    config: dict[str, Any] = {}
+    group_subtasks: dict[str, list[str]] = {}
+    model_name: str | None = None
+    model_source: str | None = None
+    system_instruction: str | None = None
+    chat_template: str | None = None
+    fewshot_as_multiturn: bool | None = None
+
+
+class _Metadata(BaseModel):
+    version: int | float | str | None = None
+    recipe: dict[str, Any]
+    logic: dict[str, Any]
+    budget: dict[str, int | None] = {}
+    replies: dict[str, int] = {}
+
+
+class _Config(BaseModel):
+    metadata: _Metadata
+    generation_kwargs: dict[str, Any] | None = None
+    num_fewshot: int | None = None
+
+
+class _Request(BaseModel):
+    arg_0: str | tuple[str]
+
+
+class _Requests(BaseModel):
+    gen_args_0: _Request
+
+
+class _Line(BaseModel):
+    doc: dict[str, Any]
+    arguments: _Requests
+    resps: Annotated[list[tuple[str]], Field(min_length=1, max_length=1)]
+
+
+def read_results(path: Path, content: object) -> Run:
+    results = shaped(_Results, content, f"{path} is not a results file of lm_eval")
+    ours = [name for name, config in results.configs.items() if _is_ours(config)]
+    return Run(
+        model=_model(results) or path.resolve().parent.name,
+        engine=results.model_source or "unknown",
+        files=[path],
+        tasks={name: _task(path, results, name) for name in ours},
+        foreign=[name for name in results.configs if name not in ours],
+    )
+
+
+def _is_ours(config: dict[str, Any]) -> bool:
+    metadata = config.get("metadata")
+    return isinstance(metadata, dict) and "recipe" in metadata and "logic" in metadata
+
+
+def _model(results: _Results) -> str:
+    given = results.config.get("model_args")
+    arguments = given if isinstance(given, dict) else {}
+    parts = {key: arguments.get(key) for key in _SAME_NAME_OTHER_WEIGHTS}
+    parts = without_secrets({"name": results.model_name, **parts})
+    return "@".join(str(part) for part in parts.values() if part and part != "main")
+
+
+def _task(path: Path, results: _Results, name: str) -> SavedTask:
+    config = shaped(_Config, results.configs[name], f"{path}, task {name}")
+    metadata, shots = config.metadata, config.num_fewshot or 0
+    if name not in results.counts:
+        raise LogicError(f"{path} does not say how many problems {name} had")
+    if not (dated := RESULTS_NAME.fullmatch(path.name)):
+        raise LogicError(
+            f"{path} was renamed: the date in the name that lm_eval gave it leads to its samples"
+        )
+    try:
+        method = build_method(metadata.recipe, Settings.read(metadata.logic))
+    except (LogicError, TypeError, KeyError) as error:  # the last two: a recipe's unknown options
+        raise LogicError(f"{path}: the recipe of {name} cannot be followed: {error}") from None
+
+    templated = results.chat_template is not None
+    decoding = without_secrets(config.generation_kwargs or {})
+    decoding.pop("do_sample", None)  # the temperature says the same
+    samples = path.with_name(f"samples_{name}_{dated[1]}.jsonl")
+    count = results.counts[name]
+    group = next((g for g in _GROUPS if name in results.group_subtasks.get(g, ())), None)
+    return SavedTask(
+        name=name,
+        path=samples,
+        recipe=metadata.recipe,
+        method=method,
+        samples=partial(_samples, samples, count.effective, templated),
+        terms={
+            "task version": metadata.version,
+            "recipe": metadata.recipe,
+            "number of examples in the prompts": shots,
+            "system instruction of the prompts": results.system_instruction or None,
+            "--apply_chat_template setting of the prompts": templated,
+            "--fewshot_as_multiturn setting of the prompts": bool(
+                shots and templated and results.fewshot_as_multiturn
+            ),
+        },
+        conditions={
+            **{key: value for key, value in decoding.items() if value not in (None, [])},
+            **{key: metadata.logic.get(key) for key in (*method.uses, "thinking")},
+        },
+        available=count.original,
+        reported={
+            key.removesuffix(",none"): value for key, value in results.results.get(name, {}).items()
+        },
+        group=group,
+        group_size=len(results.group_subtasks[group]) if group else 0,
+        notes=list(_notes(metadata)),
+    )
+
+
+def _notes(metadata: _Metadata) -> Iterator[str]:
+    budget = metadata.budget
+    if lowered := budget.get("lowered_prompts"):
+        yield (
+            f"to fit the context, the token budget of {lowered} prompts was lowered from "
+            f"{budget.get('requested')} to as little as {budget.get('lowest')}"
+        )
+    if not_asked := metadata.replies.get("not_asked"):
+        yield f"{not_asked} follow-up prompts did not fit the context and were not sent"
+
+
+def _samples(path: Path, expected: int, templated: bool) -> Iterator[Sample]:
+    if not path.is_file():
+        raise LogicError(
+            f"{path} is missing: the run has no samples. lm_eval saves them with --log_samples"
+        )
+    seen: dict[str, int] = {}
+    for number, content in read_json_lines(path):
+        place = f"{path}, line {number}"
+        line = shaped(_Line, content, place)
+        if not isinstance(identifier := line.doc.get("id"), str):
+            raise LogicError(f"{place}: the problem has no id")
+        if (first := seen.setdefault(identifier, number)) != number:
+            raise LogicError(f"{place}: the id {identifier} is repeated from line {first}")
+        prompt = line.arguments.gen_args_0.arg_0
+        if isinstance(prompt, str):
+            yield Sample(line.doc, line.resps[0][0], prompt, wrapped=templated)
+        else:
+            yield Sample(line.doc, line.resps[0][0], _chat_text(prompt[0], place))
+    if len(seen) != expected or not seen:
+        raise LogicError(
+            f"{path} has {len(seen):,} samples, but its run had {expected:,}: it is cut off, "
+            "or was edited"
+        )
+
+
+def _chat_text(messages: str, place: str) -> str:
+    """What a chat API was sent, as the same prompt reads without a template."""
+    try:
+        return "\n\n".join(message["content"] for message in json.loads(messages))
+    except (ValueError, TypeError, KeyError):
+        raise LogicError(f"{place}: the prompt is not a list of chat messages") from None

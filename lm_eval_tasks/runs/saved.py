@@ -1,0 +1,72 @@
+"""A saved run, whichever program wrote it. It holds no secret, and its replies stay on disk."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lm_eval_tasks.benchmarks.base import Benchmark
+from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.methods.base import Method
+from lm_eval_tasks.solvers.errors import LogicError
+
+
+@dataclass(frozen=True)
+class Sample:
+    problem: Problem
+    response: str
+    prompt: str | None
+    """The opening prompt, if it was saved."""
+    wrapped: bool = False
+    """Whether the prompt holds the markup of a chat template."""
+
+    @property
+    def id(self) -> str:
+        return str(self.problem["id"])
+
+
+@dataclass(frozen=True)
+class SavedTask:
+    name: str
+    path: Path
+    """The file that holds the replies."""
+    recipe: Mapping[str, Any]
+    method: Method[Benchmark]
+    samples: Callable[[], Iterator[Sample]]
+    terms: Mapping[str, object]
+    """What must be equal for two scores to be comparable. What is not known is left out."""
+    conditions: Mapping[str, object]
+    """Budget, decoding and the method's settings, which may differ between runs."""
+    available: int
+    """The problems that the task had before `--limit` or `--samples`."""
+    reported: Mapping[str, object] = field(default_factory=dict)
+    """The scores in the results file."""
+    group: str | None = None
+    group_size: int = 0
+    """A group has a score only if this many of its tasks are there."""
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Run:
+    model: str
+    engine: str
+    files: Sequence[Path]
+    """Its results files."""
+    tasks: Mapping[str, SavedTask]
+    label: str = ""
+    foreign: Sequence[str] = ()
+    """Tasks in its files that are not ours."""
+
+
+def task_title(name: str, assisted: bool) -> str:
+    return f"{name} (assisted)" if assisted else name
+
+
+def protect(runs: Iterable[Run], output: Path | None) -> None:
+    """Refuse to write over a file that the runs were read from."""
+    if output is None or not output.exists():
+        return
+    for run in runs:
+        if any(map(output.samefile, [*run.files, *(task.path for task in run.tasks.values())])):
+            raise LogicError(f"{output} is part of the input and is not overwritten")

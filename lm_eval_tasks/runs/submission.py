@@ -1,0 +1,82 @@
+"""A run as a submission to the ZebraLogic leaderboard."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lm_eval_tasks.benchmarks.grids import BUDGET
+from lm_eval_tasks.runs.saved import Run, SavedTask
+from lm_eval_tasks.scorers.thinking import answer_text
+from lm_eval_tasks.solvers.errors import LogicError
+
+OFFICIAL_RECIPE = {"benchmark": "zebralogic", "method": "single_turn"}
+OFFICIAL_PUZZLES = 1000
+
+
+def official_task(run: Run) -> SavedTask:
+    """The one task of a run that the leaderboard takes."""
+    fit = [task for task in run.tasks.values() if task.recipe == OFFICIAL_RECIPE]
+    if not fit:
+        reasons = "; ".join(f"{name} {_unfit(task)}" for name, task in run.tasks.items())
+        raise LogicError(f"the leaderboard takes only a run of the task zebralogic: {reasons}")
+    if len(fit) > 1:
+        raise LogicError(f"choose one of {', '.join(task.name for task in fit)} with --tasks")
+    return fit[0]
+
+
+def entries(run: Run, task: SavedTask, generator: str) -> list[dict[str, Any]]:
+    """In the official order. The leaderboard knows no think tags, so it gets only the answers."""
+    benchmark = task.method.benchmark
+    samples = {sample.id: sample for sample in task.samples()}
+    if len(samples) < OFFICIAL_PUZZLES:
+        raise LogicError(
+            f"this is a partial run, of {len(samples):,} of the {OFFICIAL_PUZZLES:,} puzzles: run "
+            "zebralogic without --limit, --samples or the setting sizes"
+        )
+    configs = {
+        "engine": run.engine,
+        "repetition_penalty": task.conditions.get("repetition_penalty", 1.0),
+        "temperature": task.conditions.get("temperature"),
+        "top_p": task.conditions.get("top_p", 1.0),
+        "max_tokens": task.conditions.get("max_gen_toks"),
+    }
+    written = []
+    for problem in benchmark.problems():
+        sample, prompt = samples.get(problem["id"]), benchmark.prompt(problem).text
+        if sample is None or sample.problem != problem:
+            raise LogicError(f"{task.path} lacks the official puzzle {problem['id']}, or alters it")
+        if prompt.strip() not in (sample.prompt or ""):
+            raise LogicError(f"{problem['id']} was not asked with the leaderboard's prompt")
+        written.append(
+            {
+                "session_id": problem["id"],
+                "chat_history": [prompt],
+                "model_input": "n/a" if sample.prompt == prompt else sample.prompt,
+                "output": [answer_text(sample.response)],
+                "generator": generator,
+                "configs": configs,
+                "dataset": "zebra-grid",
+                **{key: problem[key] for key in ("id", "size", "puzzle", "created_at")},
+            }
+        )
+    return written
+
+
+def departures(task: SavedTask) -> Iterator[str]:
+    """From the leaderboard's protocol, which its maintainers should be told of."""
+    conditions = task.conditions
+    if temperature := conditions.get("temperature"):
+        yield f"the leaderboard decodes greedily, and this run at temperature {temperature}"
+    if not conditions.get("thinking") and (budget := conditions.get("max_gen_toks")) != BUDGET:
+        yield f"the leaderboard allows {BUDGET} new tokens, and this run {budget}"
+    if task.terms.get("system instruction of the prompts"):
+        yield "the leaderboard uses no system instruction, and this run has one"
+
+
+def _unfit(task: SavedTask) -> str:
+    if task.recipe["benchmark"] == "zebralogic_generated":
+        return "has generated puzzles, not the official ones"
+    if task.recipe["benchmark"] != "zebralogic":
+        return "is not made of the official grid puzzles"
+    if task.recipe["method"] == "best_of_n":
+        return "has many samples for a puzzle"
+    return "is multi-turn and assisted" if task.method.assisted else "is multi-turn"

@@ -1,0 +1,82 @@
+"""Output folders that the real harness writes, and the command line on them."""
+
+import json
+import random
+from pathlib import Path
+
+from lm_eval.loggers import EvaluationTracker
+
+from lm_eval_tasks.cli.main import main
+from lm_eval_tasks.data import files
+from tests.support.runs import right, run, wrong
+
+SMALL = {"sizes": ["2x2", "3x3"], "count": 10}
+KEY = "sk-not-for-anyone-1234"
+
+
+def save(folder, name, model, task="zebralogic_generated", logic=SMALL, model_args=(), **options):
+    """As `lm_eval --log_samples --output_path folder` for a model of that name."""
+    tracker = EvaluationTracker(output_path=str(folder))
+    arguments = {"pretrained": name, "api_key": KEY, "token": KEY, **dict(model_args)}
+    done = run(
+        model,
+        task,
+        logic,
+        model_args=arguments,
+        evaluation_tracker=tracker,
+        bootstrap_iters=0,
+        **options,
+    )
+    samples = done.output.pop("samples")
+    tracker.save_results_aggregated(results=done.output, samples=samples)
+    for leaf in done.output["configs"]:
+        tracker.save_results_samples(task_name=leaf, samples=samples[leaf])
+    return done
+
+
+def solver(share, seed=0):
+    """A model that solves about this share of the generated puzzles."""
+    draws = random.Random(seed)
+    return lambda request: (right if draws.random() < share else wrong)(request)
+
+
+def official():
+    return {row["id"]: row for row in files.read_rows("zebralogic/grid_mode.parquet")}
+
+
+def only(folder, pattern):
+    (path,) = Path(folder).rglob(pattern)
+    return path
+
+
+def edit_results(folder, change):
+    results = json.loads((path := only(folder, "results_*")).read_text())
+    change(results)
+    path.write_text(json.dumps(results))
+
+
+def edit_first_sample(folder, change):
+    first, rest = (path := only(folder, "samples_*")).read_text().split("\n", 1)
+    change(sample := json.loads(first))
+    path.write_text(f"{json.dumps(sample)}\n{rest}")
+
+
+def printed(capture, *arguments, status=0):
+    capture.readouterr()
+    ended = main(list(map(str, arguments)))
+    output = capture.readouterr()
+    assert ended == status, output.err
+    return output
+
+
+def refusal(capture, *arguments):
+    return printed(capture, *arguments, status=2).err
+
+
+def rescored(capture, *arguments):
+    return json.loads(printed(capture, "rescore", *arguments, "--json").out)
+
+
+def compared(capture, scratch, *arguments):
+    printed(capture, "compare", *arguments, "--output", scratch / "report.json")
+    return json.loads((scratch / "report.json").read_text())["tasks"]
