@@ -94,7 +94,7 @@ def curve(
     values, lows, highs = ([100 * (e[at] or 0) for e in known.values()] for at in range(3))
     axes.plot(list(known), values, **style, **options)
     if len(known) > 1:
-        axes.fill_between(list(known), lows, highs, color=style["color"], alpha=0.12, linewidth=0)
+        axes.fill_between(list(known), lows, highs, color=style["color"], alpha=0.09, linewidth=0)
     else:
         axes.vlines(list(known), lows, highs, color=style["color"], alpha=0.5)
 

@@ -52,8 +52,8 @@ def _family(family: str, regimes: Sequence[tuple[str, TaskComparison]], styles: 
     shown = {label for _, task in regimes for label in task.runs}
     drawing.legend(figure, {label: style for label, style in styles.items() if label in shown})
     caption = (
-        "Dotted lines are the best fit of one error rate e for every step of the proof, "
-        "(1 − e)^steps. They are flat where the levels have equally many steps."
+        "Bands are 95% intervals. Dotted lines are the best fit of one error rate for every step "
+        "of the proof; they are flat where the levels have equally many steps."
     )
     table = Table("Fitted error rate per step", ["regime", "run", "error per step (%)"], rows)
     return drawing.picture(figure, f"{family}: accuracy by level and regime", caption, table)

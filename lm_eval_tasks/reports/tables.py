@@ -44,9 +44,9 @@ def tables(task: TaskComparison) -> Iterator[Table]:
 
 
 def extent(task: TaskComparison) -> str:
-    stories = f" on {len(set(task.stories)):,} stories" if task.stories else ""
+    stories = f" on {_counted(len(set(task.stories)), 'story', 'stories')}" if task.stories else ""
     parts = f" in {task.parts} tasks" if task.parts else ""
-    return f"{len(task.problems):,} problems{stories}{parts}"
+    return _counted(len(task.problems), "problem", "problems") + stories + parts
 
 
 def interval(estimate: Estimate | None, *, sign: str = "", digits: int = 1) -> str:
@@ -58,3 +58,7 @@ def interval(estimate: Estimate | None, *, sign: str = "", digits: int = 1) -> s
 
 def _p(p: float) -> str:
     return "<0.0001" if p < 0.0001 else f"{p:.4f}"
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"

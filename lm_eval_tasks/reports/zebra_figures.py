@@ -21,7 +21,7 @@ from lm_eval_tasks.solvers.zebra import Size
 T = TypeVar("T")
 Bins = Mapping[float, Sequence[str]]
 """The ids of the problems at each place on the horizontal axis."""
-_CONFLICT_EDGES = (1, 2, 5, 10, 20, 40, 80, 160, 1000)
+_CONFLICT_EDGES = (1, 2, 5, 10, 20, 40, 80, 1000)
 _SPACE = "Search space (log₁₀ of the possible grids)"
 _CONFLICTS = "Z3 conflicts (mean of each range)"
 
@@ -78,6 +78,7 @@ def _scale(axes: Axes, name: str, bins: Bins) -> None:
         ticks = [0, *(edge for edge in _CONFLICT_EDGES if edge <= 1.2 * max(bins))]
         axes.set_xscale("symlog", linthresh=2, linscale=0.5)
         axes.set_xticks(ticks, list(map(str, ticks)))
+        axes.set_xlim(-0.3, 1.25 * max(bins))
     elif name != _CONFLICTS:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
 

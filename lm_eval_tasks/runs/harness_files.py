@@ -164,6 +164,8 @@ def _samples(path: Path, expected: int, templated: bool) -> Iterator[Sample]:
         line = shaped(_Line, content, place)
         if not isinstance(identifier := line.doc.get("id"), str):
             raise LogicError(f"{place}: the problem has no id")
+        if "level" in line.doc and str in map(type, map(line.doc.get, ("level", "answer"))):
+            raise LogicError(f"{place}: the level or the answer is text, and must be a number")
         if (first := seen.setdefault(identifier, number)) != number:
             raise LogicError(f"{place}: the id {identifier} is repeated from line {first}")
         prompt = line.arguments.gen_args_0.arg_0

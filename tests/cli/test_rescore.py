@@ -95,6 +95,12 @@ def test_a_problem_without_its_gold_is_named(folder, capsys):
     assert "problem zebra-s0-2x2-0 is not as" in refusal(capsys, "rescore", folder)
 
 
+def test_a_gold_number_turned_into_text_is_not_graded_as_wrong(tmp_path, capsys):
+    save(tmp_path, "model", lambda _: "7", "mathgap_transfer", {"count": 1})
+    edit_first_sample(tmp_path, lambda sample: sample["doc"].update(answer="7"))
+    assert "must be a number" in refusal(capsys, "rescore", tmp_path)
+
+
 def test_a_run_without_samples_is_told_what_to_do(folder, capsys):
     only(folder, "samples_*").unlink()
     assert "--log_samples" in refusal(capsys, "rescore", folder)

@@ -103,6 +103,24 @@ def test_mathgap_is_drawn_by_regime_with_its_error_rate(tmp_path, capsys):
 
 
 @pytest.mark.usefixtures("data")
+def test_failed_questions_show_their_options_and_answer(tmp_path, capsys):
+    def reply(request):
+        return (-1.0, False) if isinstance(request.args[1], str) else "Hm."
+
+    tasks = "folio_loglikelihood,folio_logiclm,zebralogic_mc"
+    save(tmp_path, "m", reply, tasks, {"rounds": 0}, limit=3)
+    text = page_of(tmp_path, capsys)
+    for shown in (
+        "A: -1.000",
+        "C) Uncertain",
+        "Backup, reply",
+        "Right answer",
+        "no verdict: syntax",
+    ):
+        assert shown in text
+
+
+@pytest.mark.usefixtures("data")
 def test_a_full_run_stands_beside_the_paper_within_the_size_limit(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(conflicts, "MAX_PUZZLES", 8)
     monkeypatch.setattr(page, "MAX_BYTES", 600_000)
