@@ -54,6 +54,9 @@ def test_the_commands_run(page, data, tmp_path, monkeypatch):
             runpy.run_path("example.py")
         elif language == "text" and block.startswith("|"):
             assert block in printed
+    if page.name == "README.md":
+        assert "too close to call" in printed.lower()
+        assert "checkpoint-1000" in (tmp_path / "runs/report.html").read_text()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -7,10 +7,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from lm_eval._cli.utils import MergeDictAction
-
 from lm_eval_tasks.cli.compare import report
 from lm_eval_tasks.cli.rescore import task_names, warn
+from lm_eval_tasks.harness.arguments import Pairs
 from lm_eval_tasks.reports.comparison import compare
 from lm_eval_tasks.runs.checkpoints import expand
 from lm_eval_tasks.runs.finding import labelled
@@ -18,18 +17,7 @@ from lm_eval_tasks.runs.sweep import PLACEHOLDER, Sweep
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.solvers.errors import LogicError
 
-
-class _Pairs(MergeDictAction):  # type: ignore[misc]
-    """The harness's own reader, so that the same words mean the same here."""
-
-    def __call__(self, parser: ArgumentParser, *arguments: Any) -> None:
-        try:
-            super().__call__(parser, *arguments)
-        except ValueError:  # its message would quote a key
-            parser.error(f"--{self.dest} takes key=value pairs, or JSON with double quotes")
-
-
-_AS_IN_THE_HARNESS: dict[str, Any] = {"nargs": "+", "action": _Pairs, "default": {}}
+_AS_IN_THE_HARNESS: dict[str, Any] = {"nargs": "+", "action": Pairs, "default": {}}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,9 +5,8 @@ from lm_eval_tasks.reports.tables import Table, interval
 from lm_eval_tasks.runs.submission import OFFICIAL_PUZZLES, OFFICIAL_RECIPE
 
 CREDIT = (
-    "Published scores: Lin et al., “ZebraLogic: On the Scaling Limits of LLMs for Logical "
-    "Reasoning”, ICML 2025 (arXiv 2502.01100), as listed on the ZeroEval leaderboard. They were "
-    "not run here and take no part in the verdict."
+    "Published scores: Lin et al., ZebraLogic, ICML 2025 (arXiv 2502.01100), as listed on the "
+    "ZeroEval leaderboard. They were not run here and take no part in the verdict."
 )
 METRICS = (
     "puzzle_acc", "puzzle_acc_small", "puzzle_acc_medium", "puzzle_acc_large", "puzzle_acc_xlarge",

@@ -24,7 +24,7 @@ class RewardModel:
             import torch
             from transformers import AutoModelForSequenceClassification, AutoTokenizer
         except ImportError:
-            raise LogicError("--reward-model needs pip install 'lm-eval-logic[hf]'") from None
+            raise LogicError("--reward-model needs torch and transformers: the hf extra") from None
         device = device or ("cuda" if torch.cuda.is_available() else "cpu")
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(
