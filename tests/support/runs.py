@@ -87,11 +87,6 @@ def run(model, task, logic=None, *, model_args=None, **options):
     return Run(output, tasks[0])
 
 
-def lm_eval_command(*arguments):
-    """The harness's command line, less the ten seconds that it spends indexing its own tasks."""
-    return [sys.executable, str(ROOT / "tests/support/lm_eval_quickly.py"), *map(str, arguments)]
-
-
 def execute(command, *, env=None, check=True, **options):
     done = subprocess.run(
         list(map(str, command)),
@@ -103,17 +98,6 @@ def execute(command, *, env=None, check=True, **options):
     )
     assert done.returncode == 0 or not check, done.stdout[-2000:] + done.stderr[-4000:]
     return done
-
-
-def saved_results(folder):
-    (path,) = Path(folder).rglob("results_*.json")
-    return json.loads(path.read_text())
-
-
-def saved_samples(folder, task):
-    (path,) = Path(folder).rglob(f"samples_{task}_2*.jsonl")
-    with path.open() as lines:
-        return list(map(json.loads, lines))
 
 
 @cache
