@@ -44,7 +44,9 @@ _SUPPOSED = _pattern(r"\b(?:if|whether|unless|suppose|assume|check|consider|deci
 _DENIED = _pattern(r"\b(?:not?|nothing|none|never|neither|cannot|lacks?|might|may|claims?)\b | n't")
 # "The one that cannot be true is C" denies nothing of C.
 _SINGLES_OUT = _pattern(r"\bthe\ (?:only\ )?(?:one|option|choice)\ that\b")
-_CONCLUDES = _pattern(r"\W*(?:so|thus|hence|therefore)\b | .*\b(?:option|statement|conclusion)\b")
+_CONCLUDES = _pattern(
+    r"\W*(?:so|thus|hence|therefore|it)\b | .*\b(?:option|statement|conclusion)\b"
+)
 _CANNOT_TELL = _pattern(
     r"""\b(?: (?:cannot|impossible\ to)\ (?:be\ )?determined? | (?:uncertain|unknown)\ whether
     | not\ enough\ information )\b .* \.\Z"""

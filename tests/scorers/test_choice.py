@@ -56,6 +56,7 @@ VERDICT_REPLIES = {
     "The answer is B, not A.": "B",
     "The answer is B, and C is wrong.": "B",
     "The answer, therefore, is C.": "C",
+    "It is false.": "B",
     "I choose B.": "B",
     "I'll go with (B).": "B",
     "Option B is correct.": "B",
