@@ -28,7 +28,9 @@ def wrong_reply(problem):
     if "solution" in problem:
         return REASONING + grid_reply(problem, swap=True)
     if "reasoning_trace" in problem:
-        return problem["reasoning_trace"] + " So the answer is 0."
+        # The second half of the proof is miscalculated.
+        steps = problem["reasoning_trace"].rsplit("= ", (len(problem["steps"]) + 1) // 2)
+        return "= 9".join(steps)
     return REASONING + "The correct option is: B"
 
 

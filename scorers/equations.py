@@ -9,27 +9,26 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from lm_eval_tasks.scorers.arithmetic import Expression, Operation, evaluate
+from lm_eval_tasks.scorers.markup import Rewrites
 from lm_eval_tasks.scorers.numbers import UNSIGNED
 
 # Room for the sum of the widest part-whole problem, with a unit and a name on every term.
 MAX_SIDE_LENGTH = 50_000
 
-REWRITES = tuple(
-    (re.compile(pattern, re.MULTILINE), replacement)
-    for pattern, replacement in (
-        (r"^ ?(?:[-•>] |#{1,6} |\(?\d{1,4}[.)] ){1,4}", ""),
-        (r"[<>!]=", ";"),
-        (r"==|\bis equal to\b|\bequals\b", "="),
-        (r"\bplus\b", "+"),
-        (r"\bminus\b", "-"),
-        (r"\bdivided by\b", "/"),
-        (r"\btimes\b|(?<=\d) x (?=\d)|(?<=\d)x(?=\d)|(?<=[\d)])(?=\()", "*"),
-        (r"\n(?==)|(?<=[=+])\n", " "),
-        # A remark on a term, as in "14 (Ada's cups) + 3".
-        (r"(?<=\w) \((?=[^()]{0,60}[A-Za-z])[^()=+*/\n-]{1,60}\)", ""),
-        (r"\[", "("),
-        (r"\]", ")"),
-    )
+_SPELL_OUT = Rewrites(
+    ([""], r"^ ?(?:[-•>] |#{1,6} |\(?\d{1,4}[.)] ){1,4}", ""),
+    ("<>!", r"[<>!]=", ";"),
+    (["==", "equal"], r"==|\bis equal to\b|\bequals\b", "="),
+    (["plus"], r"\bplus\b", "+"),
+    (["minus"], r"\bminus\b", "-"),
+    (["divided"], r"\bdivided by\b", "/"),
+    (["times", "("], r"\btimes\b|(?<=[\d)])(?=\()", "*"),
+    ("x", r"(?<=\d) x (?=\d)|(?<=\d)x(?=\d)", "*"),
+    ("\n", r"\n(?==)|(?<=[=+])\n", " "),
+    # A remark on a term, as in "14 (Ada's cups) + 3".
+    ("(", r"(?<=\w) \((?=[^()]{0,60}[A-Za-z])[^()=+*/\n-]{1,60}\)", ""),
+    ("[", r"\[", "("),
+    ("]", r"\]", ")"),
 )
 CLAUSE_END = re.compile(r"[\n;:!?]|[.,](?!\d)")
 # A side is matched as a string with one letter for each token: the name of its group here.
@@ -103,10 +102,8 @@ def _chains(text: str) -> Iterator[list[str]]:
 
     "L = 19 - 5" followed by "L = 14" also gives the chain "19 - 5 = 14".
     """
-    for pattern, replacement in REWRITES:
-        text = pattern.sub(replacement, text)
     previous = ["", ""]
-    for clause in CLAUSE_END.split(text):
+    for clause in CLAUSE_END.split(_SPELL_OUT(text)):
         if "=" not in clause:
             continue
         chain = [part.strip() for part in clause.split("=")]

@@ -1,7 +1,9 @@
 """Find the first step of a MathGAP proof that a reply did not reach."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from lm_eval_tasks.scorers.equations import Equation
 from lm_eval_tasks.scorers.numbers import Number, last_number, value_of
@@ -30,26 +32,28 @@ def first_missed_step(
         if equation.holds
         for operation in equation.operations
     }
-    claims = _claims(text)
+    about: dict[str, set[str]] = defaultdict(set)
+    for sentence in SENTENCE_END.split(text):
+        for name in NAME.findall(sentence):
+            about[name].add(sentence)
+    claim_of = cache(_claim)
+    claims_about = cache(lambda name: set(map(claim_of, about[name])))
 
     def reached(step: str) -> bool:
         who, _, equation = step.partition(": ")
         numbers = [int(number) for number in re.findall(r"\d+", equation)]
         return tuple(sorted(numbers)) in worked or all(
-            (name, numbers[-1], " - " in who) in claims for name in NAME.findall(who)
+            (numbers[-1], " - " in who) in claims_about(name) for name in NAME.findall(who)
         )
 
     missed = next((n for n, step in enumerate(steps[:-1]) if not reached(step)), len(steps) - 1)
     return {"number": missed + 1, "of": len(steps), "step": steps[missed]}
 
 
-def _claims(text: str) -> set[tuple[str, Number | None, bool]]:
-    """Each name with the number its sentence ends on, and whether that is a difference."""
-    claims: set[tuple[str, Number | None, bool]] = set()
-    for sentence in SENTENCE_END.split(text):
-        number = last_number(sentence)
-        if number and HOLDS.search(sentence, max(0, number.start() - HOLDS_LENGTH), number.start()):
-            value = value_of(number)
-            compares = bool(COMPARES.search(sentence, number.end())) or "difference" in sentence
-            claims.update((name, value, compares) for name in NAME.findall(sentence))
-    return claims
+def _claim(sentence: str) -> tuple[Number | None, bool] | None:
+    """The number that a sentence gives its people, and whether that is a difference."""
+    number = last_number(sentence)
+    if number and HOLDS.search(sentence, max(0, number.start() - HOLDS_LENGTH), number.start()):
+        compares = bool(COMPARES.search(sentence, number.end())) or "difference" in sentence
+        return value_of(number), compares
+    return None

@@ -17,6 +17,7 @@ from lm_eval_tasks.harness.backend import Backend
 from lm_eval_tasks.harness.chat import ChatFormat
 from lm_eval_tasks.harness.decoding import Decoding
 from lm_eval_tasks.harness.driver import Driver, Job
+from lm_eval_tasks.harness.pitfalls import settings_warnings
 from lm_eval_tasks.recipe import build_method, settings_in_force
 from lm_eval_tasks.scorers.grades import pool
 from lm_eval_tasks.settings import Settings
@@ -25,7 +26,6 @@ from lm_eval_tasks.solvers.errors import LogicError
 logger = logging.getLogger(__name__)
 
 REQUEST_TYPE = "logic_conversation"
-_RUN_SETTINGS = {"thinking", "journal", "journal_batch"}
 _YAML_KEYS = {
     "class", "recipe", "task", "task_alias", "tag", "output_type", "metadata", "generation_kwargs",
     "num_fewshot",
@@ -44,6 +44,7 @@ class LogicTask(Task):  # type: ignore[misc]
     OUTPUT_TYPE = "logic_unpadded"
 
     def __init__(self, config: dict[str, Any]) -> None:
+        _log_as_the_harness_does()
         name, recipe = config["task"], config["recipe"]
         if unknown := sorted(set(config) - _YAML_KEYS):
             raise LogicError(f"{name}: a logic task takes no {', '.join(unknown)} in its config")
@@ -58,8 +59,6 @@ class LogicTask(Task):  # type: ignore[misc]
             raise LogicError(f"{name}: {error}") from None
         self.benchmark = self.method.benchmark
         self.dataset = {"test": self.benchmark.problems()}
-        in_force = settings_in_force(self.method)
-        self._warn_of_idle_settings(name, in_force)
 
         output_type = config.get("output_type", "generate_until")
         gen_kwargs = {"until": [], **config.get("generation_kwargs", {})}
@@ -84,7 +83,7 @@ class LogicTask(Task):  # type: ignore[misc]
                 "version": self.VERSION,
                 "plugin_version": __version__,
                 "recipe": dict(recipe),
-                "logic": in_force,
+                "logic": settings_in_force(self.method),
                 "data_sha256": self.benchmark.digest(),
                 "assisted": self.method.assisted,
             },
@@ -94,16 +93,6 @@ class LogicTask(Task):  # type: ignore[misc]
         self._predict_only = False
         self.chat = ChatFormat()
         self.decoding: Decoding | None = None
-
-    def _warn_of_idle_settings(self, name: str, in_force: dict[str, Any]) -> None:
-        if idle := self.settings.model_fields_set - set(in_force) - _RUN_SETTINGS - {"seed"}:
-            logger.warning("%s does not use the setting %s.", name, ", ".join(sorted(idle)))
-        if stray := (set(self.model_args) & set(Settings.model_fields)) - {"seed"}:
-            logger.warning(
-                '%s ignores %s: its settings go under "logic" in --metadata.',
-                name,
-                ", ".join(sorted(stray)),
-            )
 
     def has_training_docs(self) -> bool:
         return False
@@ -224,16 +213,27 @@ class LogicTask(Task):  # type: ignore[misc]
         return config
 
 
+def _log_as_the_harness_does() -> None:
+    """Its command line sets up only its own logger, which would leave our warnings unmarked."""
+    if not logging.getLogger().handlers:
+        for handler in logging.getLogger("lm_eval").handlers:
+            logging.getLogger("lm_eval_tasks").addHandler(handler)
+
+
 def _converse(lm: Any, requests: list[_Request]) -> list[str]:
     backend = Backend(lm)
     tasks = {request.task_name: request.task for request in requests}
+    first = requests[0].task
+    used = {key for task in tasks.values() for key in settings_in_force(task.method)}
+    for warning in settings_warnings(first.settings, used, first.model_args):
+        logger.warning(warning)
     for name, task in tasks.items():
         gen_kwargs = task.config.generation_kwargs or {}
         task.decoding = Decoding(
             name, backend, task.chat, task.settings, gen_kwargs, task.method.temperature
         )
     decodings = {name: task.decoding for name, task in tasks.items()}
-    Driver(backend, decodings, requests[0].task.model_args).run([r.job for r in requests])
+    Driver(backend, decodings, first.model_args).run([r.job for r in requests])
     for request in requests:  # log what was really sent
         request.arguments = (request.job.first_call.prompt, request.job.first_call.kwargs)
     return [request.job.response for request in requests]

@@ -119,8 +119,8 @@ def test_a_bad_setting_is_named(logic):
 
 def test_idle_and_misplaced_settings_draw_a_warning(caplog):
     run(right, TASK, FEW | {"rounds": 2}, model_args={"sizes": ["2x2"]})
-    assert "does not use the setting rounds" in caplog.text
-    assert 'ignores sizes: its settings go under "logic"' in caplog.text
+    assert "No task of this run uses the setting rounds." in caplog.text
+    assert 'Ignoring sizes: settings go under "logic"' in caplog.text
 
 
 def test_num_fewshot_is_refused():
