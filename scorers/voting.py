@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import comb
-from typing import Any
+from typing import Any, TypeVar
 
 from lm_eval_tasks.scorers.grades import Grade, Metric, outcome_of
 from lm_eval_tasks.scorers.grid import Grid, read_grid
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.scorers.zebra import gold_grid
+
+T = TypeVar("T")
 
 
 def pass_at_k(samples: int, right: int, k: int) -> float:
@@ -29,6 +31,11 @@ def majority(grids: Sequence[Grid | None]) -> int | None:
 
 def curve_points(samples: int) -> list[int]:
     return [2**power for power in range(samples.bit_length())]
+
+
+def blocks_of(samples: Sequence[T], k: int) -> list[Sequence[T]]:
+    """Consecutive blocks of `k`, without the remainder."""
+    return [samples[start : start + k] for start in range(0, len(samples) - k + 1, k)]
 
 
 def metrics(samples: int) -> list[Metric]:
@@ -52,7 +59,7 @@ def grade_samples(replies: Sequence[str], problem: Mapping[str, Any]) -> Grade:
         "puzzle_acc": right / total,
     }
     for k in curve_points(total):
-        blocks = [grids[start : start + k] for start in range(0, total - k + 1, k)]
+        blocks = blocks_of(grids, k)
         scores[f"pass_at_{k}"] = pass_at_k(total, right, k)
         scores[f"majority_at_{k}"] = sum(map(vote_is_right, blocks)) / len(blocks)
     answered = grids.count(None) < total

@@ -17,10 +17,7 @@ REPLIES = ["f(1", "f(2", '{"solution": {}}']
 
 def prompts(task, problem):
     """Every prompt of a conversation with a model that never gets anything right."""
-    method = task.method
-    conversation = method.converse(
-        problem if method.sees_gold else task.benchmark.without_gold(problem)
-    )
+    conversation = task.method.start(problem)
     result, asked = None, []
     while True:
         try:

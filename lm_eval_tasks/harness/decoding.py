@@ -34,6 +34,8 @@ class Decoding:
         self.task, self.chat, self.settings, self._backend = task, chat, settings, backend
         self.thinking = Thinking.detect(settings.thinking, chat, backend)
         self.tally = Tally()
+        may_think = self.thinking.on or TAG.search(backend.chat_template)
+        self._sends_task_stops = not (chat.template or may_think)
 
         rest = dict(gen_kwargs)
         budgets = [rest.pop(key) for key in _BUDGET_KEYS if key in rest]
@@ -105,8 +107,7 @@ class Decoding:
 
     def _stops(self, prompt: Prompt) -> list[str]:
         stops = [] if self.thinking.on else list(self._until)
-        may_think = self.thinking.on or TAG.search(self._backend.chat_template)
-        if not self.chat.template and not may_think:
+        if self._sends_task_stops:
             stops += prompt.stop
         return stops or ([_NO_STOP] if self._backend.is_api else [])
 

@@ -117,9 +117,7 @@ class LogicTask(Task):  # type: ignore[misc]
         """Make only the problems that are asked for, and keep `--samples` in the order given."""
         problems = self.test_docs()
         places = samples or range(len(problems))[: int(limit) if limit else None]
-        if samples and len(set(samples) & set(range(min(len(problems), max(samples) + 1)))) < len(
-            samples
-        ):
+        if samples and len({at for at in samples if at in range(len(problems))}) < len(samples):
             raise LogicError(
                 f"{self.task_name}: --samples takes different numbers from 0 to {len(problems) - 1}"
             )
@@ -170,8 +168,7 @@ class LogicTask(Task):  # type: ignore[misc]
         return _Request(REQUEST_TYPE, doc, arguments, 0, kwargs["metadata"], task=self, job=job)
 
     def _start(self, doc: Problem) -> tuple[Job, Prompt]:
-        problem = doc if self.method.sees_gold else self.benchmark.without_gold(doc)
-        conversation = self.method.converse(problem)
+        conversation = self.method.start(doc)
         request: Any = next(conversation)
         return Job(self.task_name, doc["id"], conversation, request), request.prompt
 

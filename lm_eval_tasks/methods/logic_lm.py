@@ -96,8 +96,7 @@ class LogicLM(Method[Formalizable]):
     def grade(self, problem: Problem, response: str) -> Grade:
         turns = read_transcript(response)["turns"]
         final = _standing(turns, self.settings.rounds)
-        backup = turns[-1]["reply"] if turns[-1]["step"] == "backup" else ""
-        grade = self.benchmark.grade(problem, final.answer or backup)
+        grade = self.benchmark.grade(problem, self.graded_reply(turns))
         ran, right = final.answer is not None, grade.outcome == "right"
         scores: dict[str, Score] = {
             **grade.scores,
@@ -107,6 +106,11 @@ class LogicLM(Method[Formalizable]):
         }
         outcome = grade.outcome if ran or right else _failure(final)
         return Grade({metric.name: scores[metric.name] for metric in self.metrics}, outcome)
+
+    def graded_reply(self, turns: Sequence[dict[str, Any]]) -> str:
+        """The standing verdict, or else the backup's reply."""
+        backup: str = turns[-1]["reply"] if turns[-1]["step"] == "backup" else ""
+        return _standing(turns, self.settings.rounds).answer or backup
 
     def by_round(self, problem: Problem, response: str) -> list[bool | None]:
         """After each round from 0, whether the verdict was right; None where there was none."""

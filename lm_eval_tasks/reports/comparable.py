@@ -130,5 +130,5 @@ def _other_prompt(name: str, key: str, first: str, second: str) -> LogicError:
 
 
 def _task_prompt(task: SavedTask, problem: Problem) -> str:
-    request: Any = next(task.method.converse(problem))
+    request: Any = next(task.method.start(problem))
     return str(request.prompt.text).strip()

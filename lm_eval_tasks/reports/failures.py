@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from lm_eval_tasks.benchmarks.grids import GridBenchmark, attributes_of
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.generators.draws import Draws
+from lm_eval_tasks.methods.logic_lm import LogicLM
 from lm_eval_tasks.methods.single_turn import SingleTurn
 from lm_eval_tasks.methods.transcript import read_transcript
-from lm_eval_tasks.methods.verification import Verification, grid_of, standing_reply
+from lm_eval_tasks.methods.verification import grid_of, standing_reply
 from lm_eval_tasks.runs.grading import GradedTask
 from lm_eval_tasks.runs.saved import Sample, SavedTask
 from lm_eval_tasks.scorers.voting import majority
@@ -83,10 +84,9 @@ def _replies(task: SavedTask, sample: Sample) -> tuple[str, list[Passage]]:
         scores = transcript["loglikelihoods"].items()
         return "", [Passage("Log-likelihoods", "\n".join(f"{k}: {v:.3f}" for k, v in scores))]
     passages = [passage for at, turn in enumerate(turns, 1) for passage in _turn(at, turn)]
-    if isinstance(task.method, Verification):
-        return standing_reply(sample.problem, turns), passages
-    verdict = [turn for turn in turns if turn.get("kept")][-1]["answer"]
-    return verdict or (turns[-1]["reply"] if turns[-1]["step"] == "backup" else ""), passages
+    if isinstance(task.method, LogicLM):
+        return task.method.graded_reply(turns), passages
+    return standing_reply(sample.problem, turns), passages
 
 
 def _turn(number: int, turn: dict[str, Any]) -> Iterator[Passage]:

@@ -10,7 +10,7 @@ from lm_eval_tasks.methods.transcript import read_transcript
 from lm_eval_tasks.runs.saved import Sample
 from lm_eval_tasks.scorers.grades import Metric
 from lm_eval_tasks.scorers.thinking import answer_text
-from lm_eval_tasks.scorers.voting import curve_points
+from lm_eval_tasks.scorers.voting import blocks_of, curve_points
 from lm_eval_tasks.solvers.errors import LogicError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can hold half a character; a tokenizer cannot
@@ -95,7 +95,7 @@ def reward_scores(
     reward = {a: model.score(transcript["prompt"], a) if matters else 0.0 for a in right}
 
     def accuracy(k: int) -> float:
-        blocks = [answers[start : start + k] for start in range(0, len(answers) - k + 1, k)]
+        blocks = blocks_of(answers, k)
         return fmean(right[max(block, key=reward.__getitem__)] for block in blocks)
 
     curve = {f"reward_at_{k}": accuracy(k) for k in curve_points(len(answers))}
