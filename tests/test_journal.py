@@ -5,6 +5,7 @@ import resource
 import shutil
 import sqlite3
 import threading
+import time
 import zlib
 from contextlib import closing
 
@@ -14,7 +15,7 @@ from lm_eval.models.huggingface import HFLM
 from lm_eval_tasks.journal import Journal
 from lm_eval_tasks.solvers.errors import LogicError
 from tests.support.engines import save_tiny_checkpoint, script_hf
-from tests.support.runs import FEW, Scripted, right, run
+from tests.support.runs import FEW, Scripted, Templated, right, run
 from tests.support.servers import model_server
 
 TASK = "zebralogic_generated"
@@ -96,6 +97,28 @@ def test_the_key_holds_what_affects_output_and_no_secret(
             run("local-chat-completions", TASK, logic, model_args=server.chat | arguments, **more)
     assert len(server.payloads) == asked_again
     assert b"sk-" not in (tmp_path / "journal.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize("date", ['strftime_now("%d %B %Y")', "strftime_now( '%Y-%m-%d' )"])
+def test_a_template_that_writes_the_date_resumes_on_another_day(tmp_path, monkeypatch, date):
+    def run_in(zone, heading="Today"):
+        model = Templated(right, f"{heading}: {{{{ {date} }}}} {{{{ messages[0].content }}}}")
+        try:
+            with monkeypatch.context() as patch:
+                patch.setenv("TZ", zone)
+                time.tzset()
+                run(model, TASK, FEW | {"journal": str(tmp_path)}, apply_chat_template=True)
+        finally:
+            time.tzset()
+        return model.prompts
+
+    west, east = "WEST+12", "EAST-14"  # 26 hours apart
+    first = run_in(west)
+    assert len(first) == 4
+    assert run_in(east) == []
+    other = run_in(east, heading="Date")
+    assert len(other) == 4
+    assert other[0].removeprefix("Date") != first[0].removeprefix("Today")
 
 
 @pytest.mark.parametrize("store", ["journal", "use_cache"])

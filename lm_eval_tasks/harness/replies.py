@@ -2,18 +2,23 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from contextlib import ExitStack
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from lm_eval_tasks.harness.backend import Backend, Call
 from lm_eval_tasks.harness.cache import own_cache
+from lm_eval_tasks.harness.chat import Rendered
 from lm_eval_tasks.harness.decoding import Decoding
 from lm_eval_tasks.harness.identity import model_identity
 from lm_eval_tasks.harness.ranks import Ranks
 from lm_eval_tasks.journal import Journal
 from lm_eval_tasks.solvers.errors import LogicError
+
+_DATE_FORMAT = re.compile(r"""strftime_now\(\s*["']([^"']+)""")
 
 
 class Replies(ExitStack):
@@ -27,6 +32,7 @@ class Replies(ExitStack):
         super().__init__()
         self._backend, self._ranks = backend, ranks
         self._journal: Journal | None = None
+        self._date_formats = _DATE_FORMAT.findall(backend.chat_template)
         wishes = {(d.settings.journal, d.settings.journal_batch) for d in decodings.values()}
         if len(wishes) > 1:
             raise LogicError("journal: the tasks of one run must share one journal setting")
@@ -64,8 +70,15 @@ class Replies(ExitStack):
             call.problem_id,
             call.turn,
             call.sample,
-            call.prompt,
+            self._undated(call.prompt),
             call.kwargs,
             call.seed,
         ]
         return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).digest()
+
+    def _undated(self, prompt: Rendered) -> Rendered:
+        """Some chat templates write today's date, which must not lose a run at midnight."""
+        if isinstance(prompt, str):
+            for pattern in self._date_formats:
+                prompt = prompt.replace(datetime.now().strftime(pattern), pattern, 1)
+        return prompt

@@ -56,6 +56,19 @@ class Scripted(LM):
         return f"{turns}<|assistant|>{self.opening}"
 
 
+class Templated(Scripted):
+    """Renders its chats through transformers, with the given Jinja template."""
+
+    def __init__(self, script, template):
+        super().__init__(script)
+        from transformers import ByT5Tokenizer  # slow, and few tests need it
+
+        self.tokenizer = ByT5Tokenizer(chat_template=template)
+
+    def apply_chat_template(self, chat_history, add_generation_prompt=True):
+        return self.tokenizer.apply_chat_template(chat_history, tokenize=False)
+
+
 class Run:
     def __init__(self, output, task):
         self.output = output
