@@ -20,7 +20,8 @@ class Thinking:
 
     @classmethod
     def detect(cls, setting: bool | str | None, chat: ChatFormat, backend: Backend) -> "Thinking":
-        probe = ChatFormat(template=chat.template).render(Prompt("?", 1))
+        # A system instruction can switch the template's thinking, but its own tags say nothing.
+        probe = ChatFormat(TAG.sub("", chat.system or ""), chat.template).render(Prompt("?", 1))
         visible = isinstance(probe, str)
         tag = last_tag(probe) if visible else None
         ends_prompt = tag is not None and not probe[tag.end() :].strip()

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.support.runs import FEW, Scripted, right, run, wrong
+from tests.support.runs import FEW, Scripted, Templated, right, run, wrong
 
 TASK = "zebralogic_generated"
 
@@ -24,6 +24,25 @@ def test_thinking_raises_the_budget(opening, template, setting, budget):
     result = run(model, TASK, FEW | {"thinking": setting}, apply_chat_template=True)
     assert model.requests[0].args[1]["max_gen_toks"] == budget
     assert result.config["metadata"]["logic"]["thinking"] == (budget > 4096)
+
+
+@pytest.mark.parametrize(
+    ("ending", "system", "thinks"),
+    [
+        ("{% if '/no_think' in messages[0].content %}<think></think>{% endif %}", "Go.", True),
+        (
+            "{% if '/no_think' in messages[0].content %}<think></think>{% endif %}",
+            "/no_think",
+            False,
+        ),
+        ("", "Never write <think>", False),
+    ],
+)
+def test_a_system_instruction_counts_only_through_the_template(ending, system, thinks):
+    model = Templated(right, "{% for m in messages %}{{ m.content }}\n{% endfor %}" + ending)
+    result = run(model, TASK, FEW, apply_chat_template=True, system_instruction=system)
+    assert result.config["metadata"]["logic"]["thinking"] is thinks
+    assert model.requests[0].args[1]["max_gen_toks"] == (32768 if thinks else 4096)
 
 
 def test_a_budget_that_the_user_gives_stands():
