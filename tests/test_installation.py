@@ -101,7 +101,7 @@ def test_the_oldest_declared_harness_conforms(env, wheel):
     env.install(wheel, f"lm-eval=={OLDEST}")
     assert env.python("-c", "import lm_eval; print(lm_eval.__version__)").stdout.strip() == OLDEST
     tests = [f"tests/harness/test_{name}.py" for name in ("driver", "thinking", "conformance")]
-    env.python("-m", "pytest", "-p", "no:cacheprovider", "-k", "not solver_loop", *tests, cwd=ROOT)
+    env.python("-m", "pytest", "-p", "no:cacheprovider", *tests, cwd=ROOT)
 
 
 def test_a_harness_that_does_not_fit_gets_one_line_and_keeps_other_tasks(env, wheel):
