@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import requests
@@ -53,6 +53,19 @@ class Backend:
         """The source of the model's chat template, where the back end can see it."""
         tokenizer = vars(self.model).get("tokenizer")  # as a property, it may start a download
         return str(getattr(tokenizer, "chat_template", None) or "")
+
+    @property
+    def overrides_thinking_default(self) -> bool:
+        """The `vllm` class passes an unset enable_thinking as None, which a template may heed."""
+        if self.kind != "vllm" or "enable_thinking" not in self.chat_template:
+            return False
+        render = partial(
+            self.model.tokenizer.apply_chat_template,
+            [{"role": "user", "content": "?"}],
+            tokenize=False,
+            add_generation_prompt=True,
+        )
+        return self.model.enable_thinking is None and render() != render(enable_thinking=None)
 
     @property
     def context(self) -> int | None:

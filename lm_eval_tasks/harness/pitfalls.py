@@ -23,6 +23,17 @@ def setup_warnings(backend: Backend, decoding: Decoding) -> Iterator[str]:
             "This model has a chat template, but --apply_chat_template is not set. A chat model "
             "scores lower without it."
         )
+    if decoding.chat.template and backend.overrides_thinking_default:
+        yield (
+            "Without enable_thinking in --model_args, the vllm back end does not keep this chat "
+            "template's default, as hf does. Give enable_thinking=False, or "
+            "enable_thinking=True with think_end_token."
+        )
+    if decoding.thinking.on and decoding.thinking.switched_off:
+        yield (
+            "thinking is set, but the chat template has switched the model's thinking off. Give "
+            "enable_thinking=True with think_end_token in --model_args."
+        )
     if decoding.forced_temperature is not None:
         yield (
             f"openai-chat-completions forces temperature {decoding.forced_temperature} for this "

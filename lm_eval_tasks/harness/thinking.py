@@ -17,6 +17,8 @@ class Thinking:
     """Replies start inside the thinking, with no opening tag of their own."""
     marker: str | None = None
     """What ends the thinking, for a model that does not use a think tag."""
+    switched_off: bool = False
+    """The template ends the prompt with an empty think block."""
 
     @classmethod
     def detect(cls, setting: bool | str | None, chat: ChatFormat, backend: Backend) -> "Thinking":
@@ -26,19 +28,19 @@ class Thinking:
         tag = last_tag(probe) if visible else None
         ends_prompt = tag is not None and not probe[tag.end() :].strip()
         opens = bool(ends_prompt and tag and not tag["closes"])
+        closes = ends_prompt and not opens
         marker = backend.think_marker
         custom = marker if marker and not TAG.search(marker) else None
 
         on = bool(setting)
         if setting is None:
-            # A template that writes an empty think block has switched the thinking off.
-            off = (ends_prompt and not opens) or _switch(backend) is False
+            off = closes or _switch(backend) is False
             templated = chat.template and (tag or TAG.search(backend.chat_template))
             declared = _switch(backend) or getattr(backend.model, "think_end_token", None)
             on = opens or (not off and bool(templated or declared))
         # Where the tags cannot tell, a `think_end_token` is the user's word that it must come.
         expected = bool(custom or (marker and not visible))
-        return cls(on, on and (opens or expected or setting == "prefilled"), custom)
+        return cls(on, on and (opens or expected or setting == "prefilled"), custom, closes)
 
     def raise_budget(self, budget: int) -> int:
         return max(MIN_BUDGET, 2 * budget) if self.on else budget

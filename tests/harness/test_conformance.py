@@ -190,3 +190,24 @@ def test_vllm_resumes_from_the_journal_and_names_its_context_setting(connect, tm
     first = run(connect("vllm", one_of_each), TASK, logic)
     assert run(connect("vllm", lambda _: "other"), TASK, logic).responses == first.responses
     assert "Raise max_model_len" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("is_off", "switch", "warned"),
+    [
+        ("enable_thinking is defined and not enable_thinking", None, True),
+        ("enable_thinking is defined and not enable_thinking", False, False),
+        ("enable_thinking is false", None, False),
+    ],
+)
+def test_vllm_overriding_a_templates_default_is_reported(
+    connect, monkeypatch, caplog, is_off, switch, warned
+):
+    lm = connect("vllm", one_of_each)
+    template = f"{{{{ messages[0].content }}}}{{% if {is_off} %}}<think></think>{{% endif %}}"
+    monkeypatch.setattr(lm.tokenizer, "chat_template", template)
+    monkeypatch.setattr(lm, "hf_chat_template", template)
+    monkeypatch.setattr(lm, "enable_thinking", switch)
+    result = run(lm, TASK, LOGIC | {"thinking": None}, apply_chat_template=True)
+    assert result.config["metadata"]["logic"]["thinking"] is (is_off == "enable_thinking is false")
+    assert ("does not keep this chat template's default" in caplog.text) is warned

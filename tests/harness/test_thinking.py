@@ -45,6 +45,12 @@ def test_a_system_instruction_counts_only_through_the_template(ending, system, t
     assert model.requests[0].args[1]["max_gen_toks"] == (32768 if thinks else 4096)
 
 
+@pytest.mark.parametrize(("opening", "warned"), [("<think></think>", True), ("<think>", False)])
+def test_asking_for_thinking_that_the_template_switches_off(opening, warned, caplog):
+    run(Scripted(right, opening), TASK, FEW | {"thinking": True}, apply_chat_template=True)
+    assert ("has switched the model's thinking off" in caplog.text) is warned
+
+
 def test_a_budget_that_the_user_gives_stands():
     model = Scripted(right)
     run(model, TASK, FEW | {"thinking": True}, gen_kwargs="max_gen_toks=50")
