@@ -22,12 +22,17 @@ def without_secrets(arguments: Mapping[str, Any]) -> dict[str, Any]:
     return {key: _cleaned(value) for key, value in arguments.items() if not is_secret(str(key))}
 
 
+def without_login(text: str) -> str:
+    """A name or an address, less any login or key that it holds as a URL."""
+    if "://" not in text:
+        return text
+    text = _URL_LOGIN.sub("", text)
+    return _URL_QUERY.sub(lambda pair: "" if is_secret(pair[1]) else pair[0], text)
+
+
 def _cleaned(value: Any) -> Any:
     if isinstance(value, Mapping):
         return without_secrets(value)
     if isinstance(value, list):
         return list(map(_cleaned, value))
-    if isinstance(value, str) and "://" in value:
-        value = _URL_LOGIN.sub("", value)
-        return _URL_QUERY.sub(lambda pair: "" if is_secret(pair[1]) else pair[0], value)
-    return value
+    return without_login(value) if isinstance(value, str) else value

@@ -41,18 +41,18 @@ class ZebraLogicChoices(Benchmark):
         return files.digest(QUESTIONS)
 
     def prompt(self, problem: Problem) -> Prompt:
-        options = "\n".join(_options(problem))
+        options = "\n".join(lettered_choices(problem))
         return Prompt(PROMPT.format(**problem, options=options), BUDGET)
 
     def target(self, problem: Problem) -> str:
         return ascii_uppercase[list(problem["choices"]).index(problem["answer"])]
 
     def grade(self, problem: Problem, reply: str) -> Grade:
-        question = {"options": _options(problem), "answer": self.target(problem)}
+        question = {"options": lettered_choices(problem), "answer": self.target(problem)}
         return choice.grade_choice(reply, question)
 
 
-def _options(problem: Problem) -> list[str]:
+def lettered_choices(problem: Problem) -> list[str]:
     return [f"{ascii_uppercase[at]}) {text}" for at, text in enumerate(problem["choices"])]
 
 

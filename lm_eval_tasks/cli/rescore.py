@@ -13,7 +13,7 @@ from lm_eval_tasks.methods.best_of_n import BestOfN
 from lm_eval_tasks.runs.finding import find_run
 from lm_eval_tasks.runs.grading import grade_tasks, groups_of
 from lm_eval_tasks.runs.reward import RewardModel
-from lm_eval_tasks.runs.saved import Run, protect, task_title
+from lm_eval_tasks.runs.saved import Run, protect
 from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.textfiles import writing
 
@@ -70,7 +70,7 @@ def run(arguments: Namespace) -> int:
         with writing(arguments.output) as file:
             print(document, file=file)
     rows = [
-        (task_title(name, task.saved.method.assisted), len(task.grades), metric, value)
+        (task.saved.method.title(name), len(task.grades), metric, value)
         for name, task in graded.items()
         for metric, value in task.totals().items()
     ]

@@ -65,7 +65,7 @@ class LogicTask(Task):  # type: ignore[misc]
         self._config = TaskConfig(
             task=name,
             task_alias=config.get("task_alias")
-            or (f"{name} (assisted)" if self.method.assisted else None),
+            or (self.method.title(name) if self.method.assisted else None),
             test_split="test",
             output_type=output_type,
             generation_kwargs=gen_kwargs if output_type == "generate_until" else None,

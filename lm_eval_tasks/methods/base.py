@@ -30,6 +30,9 @@ class Method(ABC, Generic[B]):
     def metrics(self) -> Sequence[Metric]:
         return self.benchmark.metrics
 
+    def title(self, task: str) -> str:
+        return f"{task} (assisted)" if self.assisted else task
+
     def start(self, problem: Problem) -> Conversation[str]:
         """The conversation about a problem, which is kept from the gold unless `sees_gold`."""
         return self.converse(problem if self.sees_gold else self.benchmark.without_gold(problem))

@@ -6,16 +6,15 @@ from typing import Any
 
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.runs.grading import GradedTask
-from lm_eval_tasks.runs.saved import SavedTask
+from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, SavedTask
 from lm_eval_tasks.solvers.errors import LogicError
 
 _PROMPTS_CHECKED = 50
-_NOT_QUOTED = ("system instruction of the prompts",)
 
 
 def check_terms(name: str, tasks: Mapping[str, SavedTask]) -> None:
     for term, values in _differing({label: task.terms for label, task in tasks.items()}):
-        if term in _NOT_QUOTED:
+        if term == SYSTEM_INSTRUCTION:  # told apart, but not quoted
             texts = list(dict.fromkeys(filter(None, values.values())))
             values = {k: f"text {texts.index(v) + 1}" if v else "none" for k, v in values.items()}
         raise LogicError(f"{name}: the runs differ in the {term} ({_listed(values)})")
@@ -89,17 +88,18 @@ def prompt_flags(
 def condition_flags(tasks: Mapping[str, SavedTask]) -> Iterator[str]:
     keys = dict.fromkeys(key for task in tasks.values() for key in task.conditions)
     conditions = {
-        label: {key: task.conditions.get(key) or _unset(task, key) for key in keys}
-        for label, task in tasks.items()
+        label: {key: _condition(task, key) for key in keys} for label, task in tasks.items()
     }
     for key, values in _differing(conditions):
         what = "the token budget (max_gen_toks)" if key == "max_gen_toks" else f"the setting {key}"
         yield f"{what} differs: {_listed(values)}"
 
 
-def _unset(task: SavedTask, key: str) -> object:
+def _condition(task: SavedTask, key: str) -> object:
     value = task.conditions.get(key)
-    return False if key == "thinking" else "not set" if value is None else value
+    if key == "thinking":
+        return value or False
+    return "not set" if value is None else value
 
 
 def _differing(

@@ -10,7 +10,7 @@ from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.reports import comparable
 from lm_eval_tasks.runs.grading import Graded, GradedTask, grade_tasks, groups_of
 from lm_eval_tasks.runs.reward import RewardModel
-from lm_eval_tasks.runs.saved import Run, SavedTask, task_title
+from lm_eval_tasks.runs.saved import Run, SavedTask
 from lm_eval_tasks.scorers import statistics
 from lm_eval_tasks.scorers.grades import Metric, Score
 from lm_eval_tasks.scorers.statistics import ALPHA, Estimate
@@ -51,7 +51,7 @@ class TaskComparison:
 
     @property
     def title(self) -> str:
-        return task_title(self.name, self.saved.method.assisted)
+        return self.saved.method.title(self.name)
 
     @cached_property
     def metrics(self) -> list[Metric]:

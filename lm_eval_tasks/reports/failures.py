@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 from lm_eval_tasks.benchmarks.grids import GridBenchmark, attributes_of
+from lm_eval_tasks.benchmarks.zebralogic_mc import lettered_choices
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.methods.logic_lm import LogicLM
@@ -101,7 +102,7 @@ def _turn(number: int, turn: dict[str, Any]) -> Iterator[Passage]:
 
 def _statement(problem: Problem) -> str:
     parts = [problem.get(key) for key in ("puzzle", "context", "problem", "question")]
-    choices = [f"{chr(65 + at)}) {text}" for at, text in enumerate(problem.get("choices", ()))]
+    choices = lettered_choices(problem) if "choices" in problem else []
     return "\n".join([*filter(None, parts), *problem.get("options", choices)])
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from lm_eval_tasks.recipe import build_method
 from lm_eval_tasks.runs.jsonfiles import read_json_lines, shaped
-from lm_eval_tasks.runs.saved import Run, Sample, SavedTask
+from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, Run, Sample, SavedTask
 from lm_eval_tasks.secrets import without_secrets
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.solvers.errors import LogicError
@@ -122,7 +122,7 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
             "task version": metadata.version,
             "recipe": metadata.recipe,
             "number of examples in the prompts": shots,
-            "system instruction of the prompts": results.system_instruction or None,
+            SYSTEM_INSTRUCTION: results.system_instruction or None,
             "--apply_chat_template setting of the prompts": templated,
             "--fewshot_as_multiturn setting of the prompts": bool(
                 shots and templated and results.fewshot_as_multiturn

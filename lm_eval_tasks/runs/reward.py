@@ -1,7 +1,6 @@
 """Best-of-N by a reward model: the sample with the highest score is the answer."""
 
 import math
-import re
 from statistics import fmean
 
 from lm_eval_tasks.benchmarks.base import Benchmark
@@ -12,8 +11,6 @@ from lm_eval_tasks.scorers.grades import Metric
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.scorers.voting import blocks_of, curve_points
 from lm_eval_tasks.solvers.errors import LogicError
-
-_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can hold half a character; a tokenizer cannot
 
 
 class RewardModel:
@@ -49,8 +46,9 @@ class RewardModel:
         self._scored = self._cut = 0
 
     def score(self, prompt: str, reply: str) -> float:
-        # One at a time: padding changes some classifiers' scores, and others have no pad token.
-        texts = [_SURROGATE.sub("?", text) for text in (prompt, reply)]
+        """One at a time: padding changes some classifiers' scores, and others have no pad token."""
+        # JSON can hold half a character; a tokenizer cannot.
+        texts = [text.encode(errors="replace").decode() for text in (prompt, reply)]
         chat = bool(self._tokenizer.chat_template)
         if chat:
             roles = zip(("user", "assistant"), texts, strict=True)

@@ -10,6 +10,9 @@ from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.solvers.errors import LogicError
 
+SYSTEM_INSTRUCTION = "system instruction of the prompts"
+"""A key of `SavedTask.terms`."""
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -57,10 +60,6 @@ class Run:
     label: str = ""
     foreign: Sequence[str] = ()
     """Tasks in its files that are not ours."""
-
-
-def task_title(name: str, assisted: bool) -> str:
-    return f"{name} (assisted)" if assisted else name
 
 
 def protect(runs: Iterable[Run], output: Path | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from lm_eval_tasks.benchmarks.grids import BUDGET
-from lm_eval_tasks.runs.saved import Run, SavedTask
+from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, Run, SavedTask
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.solvers.errors import LogicError
 
@@ -68,7 +68,7 @@ def departures(task: SavedTask) -> Iterator[str]:
         yield f"the leaderboard decodes greedily, and this run at temperature {temperature}"
     if not conditions.get("thinking") and (budget := conditions.get("max_gen_toks")) != BUDGET:
         yield f"the leaderboard allows {BUDGET} new tokens, and this run {budget}"
-    if task.terms.get("system instruction of the prompts"):
+    if task.terms.get(SYSTEM_INSTRUCTION):
         yield "the leaderboard uses no system instruction, and this run has one"
 
 

@@ -17,7 +17,7 @@ from lm_eval_tasks.runs.finding import runs_at
 from lm_eval_tasks.runs.harness_files import RESULTS_NAME
 from lm_eval_tasks.runs.jsonfiles import read_json
 from lm_eval_tasks.runs.saved import Run
-from lm_eval_tasks.secrets import is_secret, without_secrets
+from lm_eval_tasks.secrets import is_secret, without_login, without_secrets
 from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.textfiles import writing
 
@@ -38,7 +38,7 @@ class Sweep:
     launcher: Sequence[str]
 
     def folder(self, checkpoint: str) -> Path:
-        name = without_secrets({"name": checkpoint})["name"]
+        name = without_login(checkpoint)
         return self.output / re.sub(r"[^\w.=@-]", "__", name).lstrip("._")
 
     def check(self, checkpoints: Sequence[str]) -> None:
@@ -135,9 +135,7 @@ def _secrets(value: object, secret: bool = False) -> Iterator[str]:
     if isinstance(value, Mapping):
         for key, inner in value.items():
             yield from _secrets(inner, secret or is_secret(key))
-    elif len(text := str(value)) >= _SHORTEST_SECRET and (
-        secret or without_secrets({"url": text})["url"] != text
-    ):
+    elif len(text := str(value)) >= _SHORTEST_SECRET and (secret or without_login(text) != text):
         yield text
 
 

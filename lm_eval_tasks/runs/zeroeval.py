@@ -12,7 +12,7 @@ from lm_eval_tasks.recipe import build_method
 from lm_eval_tasks.runs.jsonfiles import shaped
 from lm_eval_tasks.runs.saved import Run, Sample, SavedTask
 from lm_eval_tasks.scorers.thinking import TAG
-from lm_eval_tasks.secrets import without_secrets
+from lm_eval_tasks.secrets import without_login, without_secrets
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.solvers.errors import LogicError
 
@@ -65,7 +65,7 @@ def read_zeroeval(path: Path, content: Sequence[object]) -> Run:
         available=len(official),
         notes=notes,
     )
-    model = without_secrets({"name": entries[0].generator or path.stem})["name"]
+    model = without_login(entries[0].generator or path.stem)
     return Run(model, engine, [path], {task.name: task})
 
 
