@@ -32,7 +32,7 @@ test-gpu:
 
 bench: $(READY)
 	$(BIN)/pip install --quiet reasoning-gym
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m perf
 
 fuzz: $(READY)
 	$(BIN)/python -m fuzz

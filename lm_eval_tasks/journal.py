@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 
 FORMAT = 1
 FILE_NAME = "journal.sqlite"

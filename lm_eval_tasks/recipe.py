@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from lm_eval_tasks.benchmarks.base import Benchmark
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.errors import LogicError
 
 
 def build_method(recipe: Mapping[str, Any], settings: Settings) -> Method[Benchmark]:

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.thinking import answer_text
-from lm_eval_tasks.scorers.workers import Lost, run_jobs
-from lm_eval_tasks.scorers.zebra import cached_puzzle, gold_grid
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.scorers.zebra import gold_grid
 from lm_eval_tasks.solvers.programs import Language, Verdict, limits, run_program
 from lm_eval_tasks.solvers.programs.verdict import NoVerdict
 from lm_eval_tasks.solvers.programs.zebra import solution_rows, zebra_declarations, zebra_premises
+from lm_eval_tasks.solvers.workers import Lost, run_jobs
+from lm_eval_tasks.solvers.zebra import cached_puzzle
 
 __all__ = ["ProgramGrade", "score_program", "score_programs", "zebra_declarations"]
 

@@ -1,7 +1,6 @@
 """Grade a reply to a zebra puzzle."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -9,7 +8,7 @@ from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, Score, Share,
 from lm_eval_tasks.scorers.grid import Grid, read_grid
 from lm_eval_tasks.scorers.lenient_grid import read_grid_leniently, read_value
 from lm_eval_tasks.scorers.thinking import answer_text
-from lm_eval_tasks.solvers.zebra import Puzzle, read_puzzle
+from lm_eval_tasks.solvers.zebra import Puzzle, cached_puzzle
 from lm_eval_tasks.solvers.zebra.puzzle import BUCKETS, Placement
 
 METRICS = (
@@ -20,8 +19,6 @@ METRICS = (
     Metric("puzzle_acc_lenient"),
     Metric("clue_acc"),
 )
-
-cached_puzzle = lru_cache(maxsize=2048)(read_puzzle)
 
 
 def grade_grid(reply: str, problem: Mapping[str, Any]) -> Grade:

@@ -1,5 +1,5 @@
-"""The package's root exception."""
+"""The path under which release 0.1 documented LogicError."""
 
+from lm_eval_tasks.errors import LogicError
 
-class LogicError(Exception):
-    """Something the user can put right. The message names the cause."""
+__all__ = ["LogicError"]

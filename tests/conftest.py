@@ -40,3 +40,11 @@ def recorded():
 
     read.folder = folder
     return read
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """Small replies that stand for kinds of notation, each with its right reading."""
+    folder = _folder("LM_EVAL_LOGIC_CASES", "the reply cases")
+    with (folder / "replies.jsonl").open(encoding="utf-8") as file:
+        return list(map(json.loads, file))

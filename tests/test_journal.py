@@ -12,8 +12,8 @@ from contextlib import closing
 import pytest
 from lm_eval.models.huggingface import HFLM
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.journal import Journal
-from lm_eval_tasks.solvers.errors import LogicError
 from tests.support.engines import save_tiny_checkpoint, script_hf
 from tests.support.runs import FEW, Scripted, Templated, right, run
 from tests.support.servers import model_server

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.mathgap.forms import Step
 from lm_eval_tasks.generators.mathgap.trees import Builder, nonlinear_width
-from lm_eval_tasks.solvers.errors import LogicError
 
 Order = Literal["canonical", "shuffled"]
 Regime = Literal["primitive", "range", "iid"]

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.generators.zebra.clues import minimal_clues
 from lm_eval_tasks.generators.zebra.vocabulary import NAME, THEMES
-from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.solvers.zebra.puzzle import ORDINALS, Attribute, Clue, Puzzle, Size
 
 VERSION = 1

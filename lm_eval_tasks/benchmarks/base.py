@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, overload
 
 from lm_eval_tasks.conversation import Problem, Prompt
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.grades import Grade, Metric
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.errors import LogicError
 
 
 class Benchmark(ABC):

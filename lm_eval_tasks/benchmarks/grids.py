@@ -13,7 +13,7 @@ from lm_eval_tasks.scorers import zebra
 from lm_eval_tasks.scorers.grades import Grade
 from lm_eval_tasks.scorers.grid import write_grid
 from lm_eval_tasks.scorers.programs import ProgramGrade, zebra_declarations
-from lm_eval_tasks.solvers.zebra import Size
+from lm_eval_tasks.solvers.zebra import Size, cached_puzzle
 
 BUDGET = 4096
 PROGRAM_BUDGET = 2048
@@ -36,7 +36,7 @@ class GridBenchmark(Formalizable):
         return zebra.grade_grid(reply, problem)
 
     def statement(self, problem: Problem) -> str:
-        declarations = zebra_declarations(zebra.cached_puzzle(problem["puzzle"]))
+        declarations = zebra_declarations(cached_puzzle(problem["puzzle"]))
         return f"{problem['puzzle']}\n{declarations}"
 
     def language_guide(self) -> str:
@@ -59,7 +59,7 @@ class GridBenchmark(Formalizable):
         return _reply_with(problem, solved.rows or [])
 
     def guess(self, problem: Problem, draws: Draws) -> str:
-        attributes = zebra.cached_puzzle(problem["puzzle"]).attributes
+        attributes = cached_puzzle(problem["puzzle"]).attributes
         columns = [draws.shuffled(attribute.values) for attribute in attributes]
         return _reply_with(problem, list(zip(*columns, strict=True)))
 

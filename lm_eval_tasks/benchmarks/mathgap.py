@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from lm_eval_tasks.benchmarks.base import Benchmark, Generated, digest_of
 from lm_eval_tasks.conversation import Problem, Prompt
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import mathgap
 from lm_eval_tasks.scorers.grades import Grade
 from lm_eval_tasks.scorers.mathgap import grade_number, metrics
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.errors import LogicError
 
 logger = logging.getLogger(__name__)
 

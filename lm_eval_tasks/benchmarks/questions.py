@@ -8,12 +8,12 @@ from lm_eval_tasks.benchmarks.program_prompts import GUIDES, RULES_REPAIR
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.data import files
 from lm_eval_tasks.data.sources import SOURCES
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.scorers import choice
 from lm_eval_tasks.scorers.grades import Grade, Metric
 from lm_eval_tasks.scorers.programs import ProgramGrade
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.solvers.programs import Language
 
 LANGUAGES: dict[str, Language] = {"folio": "fol", "proofwriter": "rules", "ar_lsat": "constraints"}

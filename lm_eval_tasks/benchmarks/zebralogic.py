@@ -6,9 +6,9 @@ from functools import cached_property
 from lm_eval_tasks.benchmarks.grids import BUDGET, GridBenchmark, answer_template
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.data import files
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.zebra import OFFICIAL_SIZES
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.solvers.zebra import Size
 
 PUZZLES = "zebralogic/grid_mode.parquet"

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from lm_eval_tasks.cli.main import printable
 from lm_eval_tasks.cli.rescore import RUN_HELP, add_grading_arguments, reward_model, task_names
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.reports import formats
 from lm_eval_tasks.reports.comparison import Comparison, compare
 from lm_eval_tasks.runs.finding import find_runs
 from lm_eval_tasks.runs.saved import protect
-from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.textfiles import writing
 
 

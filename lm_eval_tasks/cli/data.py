@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lm_eval_tasks.data.files import DATA_VARIABLE, fill
 from lm_eval_tasks.data.sources import SOURCES
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 
 
 def add_arguments(parser: ArgumentParser) -> None:

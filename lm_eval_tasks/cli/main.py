@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from lm_eval_tasks import __version__
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 
 COMMANDS = {
     "path": "print the task folder, for lm_eval --include_path",

@@ -9,12 +9,12 @@ from pathlib import Path
 from tabulate import tabulate
 
 from lm_eval_tasks.cli.main import printable
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.best_of_n import BestOfN
 from lm_eval_tasks.runs.finding import find_run
 from lm_eval_tasks.runs.grading import grade_tasks, groups_of
-from lm_eval_tasks.runs.reward import RewardModel
+from lm_eval_tasks.runs.reward_model import RewardModel
 from lm_eval_tasks.runs.saved import Run, protect
-from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.textfiles import writing
 
 RUN_HELP = "an --output_path folder or a results file of lm_eval, or a ZeroEval result file"

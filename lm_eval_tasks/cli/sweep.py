@@ -9,13 +9,13 @@ from typing import Any
 
 from lm_eval_tasks.cli.compare import report
 from lm_eval_tasks.cli.rescore import task_names, warn
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.arguments import Pairs
 from lm_eval_tasks.reports.comparison import compare
 from lm_eval_tasks.runs.checkpoints import expand
 from lm_eval_tasks.runs.finding import labelled
 from lm_eval_tasks.runs.sweep import PLACEHOLDER, Sweep
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.errors import LogicError
 
 _AS_IN_THE_HARNESS: dict[str, Any] = {"nargs": "+", "action": Pairs, "default": {}}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lm_eval_tasks.data.sources import SOURCES, parquet_rows
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 
 DATA_VARIABLE = "LM_EVAL_LOGIC_DATA"
 CACHE_VARIABLE = "LM_EVAL_LOGIC_CACHE"

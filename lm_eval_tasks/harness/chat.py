@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lm_eval_tasks.conversation import Prompt
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 
 Rendered = Any
 """A string, or for chat APIs the harness's JsonChatStr."""

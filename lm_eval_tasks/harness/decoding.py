@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from lm_eval_tasks.conversation import Ask, Prompt
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.backend import Backend, Call
 from lm_eval_tasks.harness.chat import ChatFormat
 from lm_eval_tasks.harness.tally import Tally
 from lm_eval_tasks.harness.thinking import Thinking
 from lm_eval_tasks.scorers.thinking import TAG, answer_text
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.errors import LogicError
 
 logger = logging.getLogger(__name__)
 

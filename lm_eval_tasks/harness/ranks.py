@@ -6,8 +6,8 @@ whatever its share of the work.
 
 from typing import Any, TypeVar
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.backend import Backend, Call
-from lm_eval_tasks.solvers.errors import LogicError
 
 T = TypeVar("T")
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.backend import Backend, Call
 from lm_eval_tasks.harness.cache import own_cache
 from lm_eval_tasks.harness.chat import Rendered
@@ -16,7 +17,6 @@ from lm_eval_tasks.harness.decoding import Decoding
 from lm_eval_tasks.harness.identity import model_identity
 from lm_eval_tasks.harness.ranks import Ranks
 from lm_eval_tasks.journal import Journal
-from lm_eval_tasks.solvers.errors import LogicError
 
 _DATE_FORMAT = re.compile(r"""strftime_now\(\s*["']([^"']+)""")
 

@@ -13,6 +13,7 @@ from lm_eval.config.task import TaskConfig
 
 from lm_eval_tasks import __version__
 from lm_eval_tasks.conversation import Problem, Prompt
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.backend import Backend
 from lm_eval_tasks.harness.chat import ChatFormat
 from lm_eval_tasks.harness.decoding import Decoding
@@ -21,7 +22,6 @@ from lm_eval_tasks.harness.pitfalls import settings_warnings
 from lm_eval_tasks.recipe import build_method, settings_in_force
 from lm_eval_tasks.scorers.grades import pool
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.errors import LogicError
 
 logger = logging.getLogger(__name__)
 

@@ -2,7 +2,8 @@
 
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.methods.verification import Verification, grid_of
-from lm_eval_tasks.scorers.zebra import broken_clues, cached_puzzle, placement_of
+from lm_eval_tasks.scorers.zebra import broken_clues, placement_of
+from lm_eval_tasks.solvers.zebra import cached_puzzle
 
 
 class CheckerFeedback(Verification):

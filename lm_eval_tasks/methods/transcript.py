@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 
 FORMAT = 1
 

@@ -12,9 +12,8 @@ from lm_eval_tasks.scorers.grades import Grade, Metric
 from lm_eval_tasks.scorers.grid import Grid, read_grid
 from lm_eval_tasks.scorers.lenient_grid import read_grid_leniently
 from lm_eval_tasks.scorers.thinking import answer_text
-from lm_eval_tasks.scorers.zebra import cached_puzzle
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.zebra import Size
+from lm_eval_tasks.solvers.zebra import Size, cached_puzzle
 
 RECHECK = "Go through the clues one by one, test your grid against each, and correct any mistake."
 RESTATE = "End with your complete final answer in the same JSON format, even if nothing changes."

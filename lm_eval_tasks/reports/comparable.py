@@ -5,9 +5,9 @@ from itertools import islice
 from typing import Any
 
 from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.runs.grading import GradedTask
 from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, SavedTask
-from lm_eval_tasks.solvers.errors import LogicError
 
 _PROMPTS_CHECKED = 50
 

@@ -7,14 +7,14 @@ from functools import cached_property
 from itertools import combinations
 
 from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.reports import comparable
 from lm_eval_tasks.runs.grading import Graded, GradedTask, grade_tasks, groups_of
-from lm_eval_tasks.runs.reward import RewardModel
+from lm_eval_tasks.runs.reward_model import RewardModel
 from lm_eval_tasks.runs.saved import Run, SavedTask
 from lm_eval_tasks.scorers import statistics
 from lm_eval_tasks.scorers.grades import Metric, Score
 from lm_eval_tasks.scorers.statistics import ALPHA, Estimate
-from lm_eval_tasks.solvers.errors import LogicError
 
 FAILURES = ("wrong", "unreadable", "unfinished thinking", "empty")
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.generators.draws import Draws
-from lm_eval_tasks.scorers.workers import Lost, run_jobs
 from lm_eval_tasks.solvers.programs import limits
+from lm_eval_tasks.solvers.workers import Lost, run_jobs
 from lm_eval_tasks.solvers.zebra import read_puzzle
 from lm_eval_tasks.solvers.zebra.conflicts import count_conflicts
 

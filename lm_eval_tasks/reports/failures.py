@@ -16,7 +16,8 @@ from lm_eval_tasks.methods.verification import grid_of, standing_reply
 from lm_eval_tasks.runs.grading import GradedTask
 from lm_eval_tasks.runs.saved import Sample, SavedTask
 from lm_eval_tasks.scorers.voting import majority
-from lm_eval_tasks.scorers.zebra import broken_clues, cached_puzzle, gold_grid
+from lm_eval_tasks.scorers.zebra import broken_clues, gold_grid
+from lm_eval_tasks.solvers.zebra import cached_puzzle
 
 MAX_FAILURES = 100
 MAX_TEXT = 4000

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 
 T = TypeVar("T")
 _STEP = re.compile(r"(.*(?<![a-z])(?:checkpoint|ckpt|steps?|iter(?:ation)?)[-_=]?)(\d{1,15})", re.I)

@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.runs.checkpoints import in_step_order
 from lm_eval_tasks.runs.harness_files import RESULTS_NAME, read_results
 from lm_eval_tasks.runs.jsonfiles import read_json
 from lm_eval_tasks.runs.saved import Run
 from lm_eval_tasks.runs.zeroeval import read_zeroeval
-from lm_eval_tasks.solvers.errors import LogicError
 
 
 def find_runs(arguments: Iterable[str], tasks: Sequence[str] = ()) -> list[Run]:

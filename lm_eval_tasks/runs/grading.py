@@ -9,14 +9,14 @@ from itertools import zip_longest
 from statistics import fmean
 
 from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.best_of_n import BestOfN
 from lm_eval_tasks.methods.logic_lm import LogicLM
 from lm_eval_tasks.methods.single_turn import SingleTurn
 from lm_eval_tasks.methods.transcript import read_transcript
-from lm_eval_tasks.runs.reward import RewardModel, reward_metrics, reward_scores
+from lm_eval_tasks.runs.reward_model import RewardModel, reward_metrics, reward_scores
 from lm_eval_tasks.runs.saved import Sample, SavedTask
 from lm_eval_tasks.scorers.grades import Metric, Score, pool
-from lm_eval_tasks.solvers.errors import LogicError
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.recipe import build_method
 from lm_eval_tasks.runs.jsonfiles import read_json_lines, shaped
 from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, Run, Sample, SavedTask
 from lm_eval_tasks.secrets import without_secrets
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.errors import LogicError
 
 RESULTS_NAME = re.compile(r".*_(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?)\.json")
 _GROUPS = ("mathgap", "mathgap_primitive", "mathgap_range", "mathgap_iid")

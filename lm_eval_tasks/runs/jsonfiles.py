@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.textfiles import read_lines, read_text
 
 Shape = TypeVar("Shape", bound=BaseModel)

@@ -7,8 +7,8 @@ from typing import Any
 
 from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.base import Method
-from lm_eval_tasks.solvers.errors import LogicError
 
 SYSTEM_INSTRUCTION = "system instruction of the prompts"
 """A key of `SavedTask.terms`."""

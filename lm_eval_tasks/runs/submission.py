@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from lm_eval_tasks.benchmarks.grids import BUDGET
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, Run, SavedTask
 from lm_eval_tasks.scorers.thinking import answer_text
-from lm_eval_tasks.solvers.errors import LogicError
 
 OFFICIAL_RECIPE = {"benchmark": "zebralogic", "method": "single_turn"}
 OFFICIAL_PUZZLES = 1000

@@ -12,13 +12,13 @@ from typing import Any
 
 from lm_eval_tasks import __version__
 from lm_eval_tasks.benchmarks.base import digest_of
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.identity import files_digest
 from lm_eval_tasks.runs.finding import runs_at
 from lm_eval_tasks.runs.harness_files import RESULTS_NAME
 from lm_eval_tasks.runs.jsonfiles import read_json
 from lm_eval_tasks.runs.saved import Run
 from lm_eval_tasks.secrets import is_secret, without_login, without_secrets
-from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.textfiles import writing
 
 PLACEHOLDER = "@checkpoint"

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BaseModel, Field
 
 from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.transcript import write_transcript
 from lm_eval_tasks.recipe import build_method
 from lm_eval_tasks.runs.jsonfiles import shaped
@@ -14,7 +15,6 @@ from lm_eval_tasks.runs.saved import Run, Sample, SavedTask
 from lm_eval_tasks.scorers.thinking import TAG
 from lm_eval_tasks.secrets import without_login, without_secrets
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.errors import LogicError
 
 _IDLE = {"top_p": 1, "repetition_penalty": 1}
 

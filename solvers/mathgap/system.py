@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 
 
 class ProblemError(LogicError):

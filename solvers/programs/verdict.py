@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.solvers.programs.limits import MAX_QUOTE, MAX_QUOTED_LINES
 
 Language = Literal["fol", "rules", "constraints"]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.solvers.zebra.puzzle import ORDINALS, Attribute, Clue, Form, Puzzle
 from lm_eval_tasks.solvers.zebra.spelling import Words, spellings, words
 

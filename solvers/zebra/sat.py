@@ -6,7 +6,7 @@ from itertools import combinations
 
 from pysat.solvers import Solver
 
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.solvers.zebra.puzzle import RELATIONS, Clue, Form, Puzzle, Size
 
 MAX_CONFLICTS = 1_000_000

@@ -4,8 +4,8 @@ import tracemalloc
 import pytest
 
 from lm_eval_tasks.cli.main import main
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import mathgap
-from lm_eval_tasks.solvers.errors import LogicError
 from tests.support.runs import Scripted, run
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from lm_eval_tasks.data.files import read_rows, read_text
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 from tests.support.runs import Scripted, run
 
 SETS = {"folio": 204, "proofwriter": 600, "ar_lsat": 231}

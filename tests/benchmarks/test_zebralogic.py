@@ -1,6 +1,6 @@
 import pytest
 
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 from tests.support.runs import FEW, Scripted, right, run, wrong
 
 

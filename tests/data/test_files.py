@@ -9,7 +9,7 @@ import pytest
 from lm_eval_tasks.cli.main import main
 from lm_eval_tasks.data import files
 from lm_eval_tasks.data.sources import SOURCES
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 from tests.support.runs import run
 from tests.support.servers import Handler, serving
 

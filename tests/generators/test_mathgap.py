@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.mathgap import (
     FAMILIES,
     VERSION,
@@ -22,7 +23,6 @@ from lm_eval_tasks.generators.mathgap import (
 from lm_eval_tasks.generators.mathgap.families import MAX_DISTRACTORS, MAX_NUMBER
 from lm_eval_tasks.scorers.equations import read_equations
 from lm_eval_tasks.scorers.mathgap import grade_number
-from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.solvers.mathgap import read_problem, solve
 
 GRID = [(name, level) for name, family in FAMILIES.items() for level in family.levels]

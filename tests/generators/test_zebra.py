@@ -5,9 +5,9 @@ import pytest
 import z3
 
 from lm_eval_tasks.data.files import read_rows
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.zebra import OFFICIAL_SIZES, generate_puzzle
 from lm_eval_tasks.generators.zebra.vocabulary import NAME, THEMES
-from lm_eval_tasks.solvers.errors import LogicError
 from lm_eval_tasks.solvers.zebra import Form, Size, read_puzzle, sat
 from lm_eval_tasks.solvers.zebra.spelling import spellings, words
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from lm_eval_tasks import __version__
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 from tests.support.runs import FEW, Scripted, right, run, wrong
 
 TASK = "zebralogic_generated"

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.errors import LogicError
 from tests.support.engines import save_tiny_checkpoint
 from tests.support.rank import IDS
 from tests.support.runs import BIN, FEW, ROOT, Scripted, execute, right, run

@@ -1,11 +1,11 @@
 import pyarrow.parquet
 import pytest
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.zebra import generate_puzzle
 from lm_eval_tasks.scorers import programs
 from lm_eval_tasks.scorers.programs import score_program, score_programs, zebra_declarations
-from lm_eval_tasks.scorers.workers import Lost
-from lm_eval_tasks.solvers.errors import LogicError
+from lm_eval_tasks.solvers.workers import Lost
 from lm_eval_tasks.solvers.zebra import Size, read_puzzle
 from tests.solvers.programs.test_limits import TOO_MUCH
 from tests.solvers.programs.writing import constraints, fol, zebra

@@ -106,5 +106,5 @@ def test_the_solver_imports_nothing_from_the_generator():
         if isinstance(node, ast.Import | ast.ImportFrom)
         for name in [getattr(node, "module", ""), *(alias.name for alias in node.names)]
     }
-    assert "lm_eval_tasks.solvers.errors" in imported
+    assert "lm_eval_tasks.errors" in imported
     assert not [name for name in imported if "generators" in name]

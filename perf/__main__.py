@@ -1,4 +1,4 @@
-"""Print every performance figure: python -m benchmarks [NAME ...]"""
+"""Print every performance figure: python -m perf [NAME ...]"""
 
 import subprocess
 import sys
@@ -10,5 +10,5 @@ if __name__ == "__main__":
     failed = False
     for name in sys.argv[1:] or NAMES:
         print(f"\n== {name}", flush=True)
-        failed |= subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode != 0
+        failed |= subprocess.run([sys.executable, "-m", f"perf.{name}"]).returncode != 0
     sys.exit(failed)

@@ -13,7 +13,7 @@ os.environ["TQDM_DISABLE"] = "1"
 
 from lm_eval.tasks import TaskManager
 
-from lm_eval_tasks.scorers.zebra import cached_puzzle
+from lm_eval_tasks.solvers.zebra import cached_puzzle
 from tests.support.runs import grid_reply, run
 
 REASONING = "The next clue rules out another case, so we carry on with the rest. " * 40

@@ -4,13 +4,13 @@ import math
 from statistics import fmean
 
 from lm_eval_tasks.benchmarks.base import Benchmark
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.methods.transcript import read_transcript
 from lm_eval_tasks.runs.saved import Sample
 from lm_eval_tasks.scorers.grades import Metric
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.scorers.voting import blocks_of, curve_points
-from lm_eval_tasks.solvers.errors import LogicError
 
 
 class RewardModel:

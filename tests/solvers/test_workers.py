@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from lm_eval_tasks.scorers.workers import Lost, run_jobs
+from lm_eval_tasks.solvers.workers import Lost, run_jobs
 
 GIB = 1024**3
 

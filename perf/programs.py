@@ -1,6 +1,6 @@
 """Time the solvers on the 1,034 programs that GPT-4 wrote for Logic-LM.
 
-Run `python -m benchmarks.programs` with LM_EVAL_LOGIC_RECORDED set to the recorded replies.
+Run `python -m perf.programs` with LM_EVAL_LOGIC_RECORDED set to the recorded replies.
 """
 
 import json

@@ -1,0 +1,5 @@
+"""The package's root exception."""
+
+
+class LogicError(Exception):
+    """Something the user can put right. The message names the cause."""
