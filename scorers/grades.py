@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lm_eval_tasks.scorers.thinking import is_unfinished
 
@@ -40,6 +40,8 @@ class Grade:
     """`right`, or the kind of failure."""
     notes: Mapping[str, object] = field(default_factory=dict)
     """Findings that are logged beside the problem and not averaged."""
+    answer: Any = None
+    """What was read from the reply: a letter, a number or a grid. None if nothing was."""
 
 
 def outcome_of(reply: str, *, answered: bool, right: bool) -> str:

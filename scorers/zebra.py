@@ -41,7 +41,7 @@ def grade_grid(reply: str, problem: Mapping[str, Any]) -> Grade:
         ),
         "clue_acc": kept / len(puzzle.clues) if puzzle.clues else float(solved),
     }
-    return Grade(scores, outcome_of(reply, answered=grid is not None, right=solved))
+    return Grade(scores, outcome_of(reply, answered=grid is not None, right=solved), answer=grid)
 
 
 def gold_grid(problem: Mapping[str, Any]) -> Grid:
