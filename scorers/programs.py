@@ -34,18 +34,32 @@ class ProgramGrade:
     """None if the problem has no gold answer."""
 
 
-def score_program(text: str, problem: Mapping[str, Any], language: Language) -> ProgramGrade:
+def score_program(
+    text: str,
+    problem: Mapping[str, Any],
+    language: Language,
+    *,
+    prompt: str = "",
+    cut_off: bool | None = None,
+) -> ProgramGrade:
     """Solve and grade the program in a reply, in this process.
 
     The problem has `options` and perhaps `answer`, or a zebra `puzzle` and perhaps `solution`.
     """
     text = answer_text(text)
     if "puzzle" not in problem:
-        return _grade(run_program(text, language, options=len(problem["options"])), problem)
+        return _grade(
+            run_program(
+                text, language, options=len(problem["options"]), prompt=prompt, cut_off=cut_off
+            ),
+            problem,
+        )
     if language != "constraints":
         raise LogicError(f"a zebra puzzle takes a constraints program, not {language!r}")
     given = zebra_premises(cached_puzzle(problem["puzzle"]))
-    return _grade(run_program(text, language, options=0, given=given), problem)
+    return _grade(
+        run_program(text, language, options=0, given=given, prompt=prompt, cut_off=cut_off), problem
+    )
 
 
 def score_programs(jobs: Sequence[tuple[str, Mapping[str, Any], Language]]) -> list[ProgramGrade]:

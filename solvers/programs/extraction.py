@@ -42,7 +42,9 @@ class _Section(NamedTuple):
         return sum(row.kind is Kind.STATEMENT for row in self.rows)
 
 
-def extract_program(reply: str, language: Language) -> str:
+def extract_program(
+    reply: str, language: Language, *, prompt: str = "", cut_off: bool | None = None
+) -> str:
     """The program as it is solved and shown back to the model; line numbers refer to it.
 
     A reply without a program gives the start of its text.

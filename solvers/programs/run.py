@@ -11,7 +11,13 @@ from lm_eval_tasks.solvers.programs.verdict import Language, NoVerdict, Verdict
 
 @memory_errors()
 def run_program(
-    text: str, language: Language, *, options: int | None = None, given: str = ""
+    text: str,
+    language: Language,
+    *,
+    options: int | None = None,
+    given: str = "",
+    prompt: str = "",
+    cut_off: bool | None = None,
 ) -> Verdict:
     """Solve the program in a reply. Whatever the text, the result is a verdict or a reason.
 
@@ -19,7 +25,7 @@ def run_program(
     five or none. `given` holds declarations that the problem supplies: they replace the program's
     own of the same name, and the solution covers their functions only.
     """
-    program = extract_program(text, language)
+    program = extract_program(text, language, prompt=prompt, cut_off=cut_off)
     sections = read_sections(program, language)
     try:
         if program.endswith(f"\n{CUT}"):

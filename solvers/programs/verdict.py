@@ -17,6 +17,8 @@ Reason = Literal[
     "several options hold",
     "no solution",
     "several solutions",
+    "contradictory",
+    "not determined",
     "limit reached",
     "time limit",
     "solver crashed",
