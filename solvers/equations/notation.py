@@ -1,0 +1,97 @@
+"""Reduce a line of a reply to plain statements and their gloss."""
+
+import re
+import unicodedata
+
+_SIGNS = str.maketrans(
+    {**dict(zip("−–×⋅·∗÷’′", "--****/''", strict=True)), "²": "^2", "³": "^3"}
+    | dict.fromkeys("\ufeff\u200b\u200c\u200d\u2060")
+)
+_MARKER = re.compile(r"(?:[-*+•>]\s+|\**\(?\d{1,4}[.)]\**\s+(?![-+*/=] ))*")
+# Two slashes before a short name are a floor division, which must be refused and not cut off.
+_COMMENT = re.compile(r":::|#|—| -- |^// |// ?(?:(?=[A-Z][\w']* \w)|(?=(?:[\w']+ ){3}\w))")
+_SPAN = re.compile(
+    r"`([^`]{1,500})`|\$([^$]{1,500})\$(?!\d)|\\\((.{1,500}?)\\\)|\*\*([^*]{1,500})\*\*"
+)
+_GOES_ON = re.compile(r"=|\x00 ?[+*/]|[+*/] ?\x00|\x00 ?- ?\w+\W*$")
+_REWRITES = [
+    (re.compile(old, re.IGNORECASE), new)
+    for old, new in (
+        (r"(?<=\d)(?:\{,\}|\\,)(?=\d{3})", ","),
+        (r"\\\\|\\q?quad\b|\\(?:implies|(?:long)?rightarrow)\b|[=-]>|[→⇒⟹]", ";"),
+        (r"\\(?:begin|end)\{[a-z*]{1,20}\}|\\tag\{\w{1,9}\}|\\(?:left|right)\b|\\[()\[\]]", ""),
+        (r"\\(?:text[a-z]{0,2}|math[a-z]{2}|operatorname)\{([^{}]{0,200})\}", r"\1"),
+        (r"_\{([^{}]{1,200})\}", r"_\1"),
+        (r"\\[dt]?frac\{([^{}]{1,200})\}\{([^{}]{1,200})\}", r"((\1)/(\2))"),
+        (r"\\boxed\{([^{}]{1,200})\}", r"\1"),
+        (r"\\(?=[_%$])|\\[,;:! ]|[`$€£]|&(?!&)", ""),
+        (r"(?<=[\w)])\*\*(?=[\d(])| \*\* ", "^"),
+        (r"\*\*", ""),
+        (r"\\(?:times|cdot)(?![a-z])|(?<= )(?:times|multiplied by)(?= [\w(])|(?<=% )of\b", "*"),
+        (r"(?<=[\d)]) ?x ?(?=\d)|(?<=[\d)]) x (?=[\w(])", " * "),
+        (r"\\div(?![a-z])|\bdivided by\b", "/"),
+        (r"(?<= )plus(?= )", "+"),
+        (r"(?<= )minus(?= )", "-"),
+        (r"==|:=|\bis equal to\b|(?<= )equals(?= )", "="),
+        (r"\s+", " "),
+    )
+]
+_BREAK = re.compile(r"[()\[\]]|[;:]|,(?!\d{3}(?!\d))|\. ")
+_LEAD_IN = re.compile(r"^(?:(?:let|so|then|thus|hence|therefore|and) (?=\w))+", re.IGNORECASE)
+_FORMAL = re.compile(r"[=<>≤≥≠≈+*/^]|\w - \w|\d-|-\d|^-|^[\w']+(?:-[\w']+|: ?[\d.,]+)?$")
+_WORDS = re.compile(r"(?:\b[^\W_]+[',:]? ){3}[^\W_]")
+
+
+def tidy(line: str) -> str:
+    """The line with ASCII signs and single spaces."""
+    return " ".join(unicodedata.normalize("NFKC", line.translate(_SIGNS)).split())
+
+
+def unlisted(line: str) -> str:
+    return _MARKER.sub("", line, count=1)
+
+
+def split_line(line: str) -> tuple[str, str]:
+    """A tidy line's code, without markup, and its gloss."""
+    code, gloss = [*_COMMENT.split(line, maxsplit=1), ""][:2]
+    if "=" in gloss and is_prose(code) and ":::" in line:
+        code, gloss = gloss, code
+    # Formulas that are marked off from the words around them: "Ada has five, so `ada = 5`."
+    spans = [text for span in _SPAN.findall(code) if "=" in (text := "".join(span))]
+    around = _SPAN.sub(lambda span: "\0" if "=" in span[0] else span[0].strip("*"), code)
+    if spans and not _GOES_ON.search(around):
+        code, gloss = "; ".join(spans), gloss or around.replace("\0", "").strip("$:.- ")
+    for pattern, replacement in _REWRITES:
+        code = pattern.sub(replacement, code)
+    return code.strip(" .,;"), gloss.strip("#/`: ")
+
+
+def split_statements(code: str) -> tuple[list[str], str]:
+    """The statements of a line such as `Ada has 5: a = 5, b = a`, and the words beside them."""
+    pieces, start, nesting = [], 0, 0
+    for mark in _BREAK.finditer(code):
+        nesting += (mark[0] in "([") - (mark[0] in ")]")
+        if not nesting and mark[0] not in ")]":
+            pieces.append((code[start : mark.start()].strip(), mark[0]))
+            start = mark.end()
+    statements, words = [], []
+    for piece, mark in [*pieces, (code[start:].strip(), "")]:
+        opens = not statements and "=" not in piece
+        # Only a label may have numbers alone: `a = 2,5` and `a = 2:3` are not `a = 2`.
+        if is_prose(piece) or (opens and (mark == ":" or piece.isalpha())):
+            words.append(piece)
+        elif piece:
+            statements.append(_LEAD_IN.sub("", piece))
+    return statements, " ".join(words)
+
+
+def is_prose(code: str) -> bool:
+    """Whether code is words, and no attempt at a formula."""
+    if "=" in code or not any(map(str.isalpha, code)):
+        return False
+    return code.endswith(":") or is_wordy(code) or not _FORMAL.search(code.strip())
+
+
+def is_wordy(code: str) -> bool:
+    """Whether there are four words in a row."""
+    return _WORDS.search(code) is not None
