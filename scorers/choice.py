@@ -48,26 +48,32 @@ _DENIAL = re.compile(r"\s*not\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z(])|\n+")
 
 
-def grade_choice(reply: str, problem: Mapping[str, Any]) -> Grade:
+def grade_choice(reply: str, problem: Mapping[str, Any], *, cut_off: bool | None = None) -> Grade:
     """Grade a reply to a problem with `options` such as `A) True`, and its letter as `answer`."""
-    letter = read_choice(reply, problem["options"])
+    letter = read_choice(reply, problem["options"], cut_off=cut_off)
     right = letter == problem["answer"]
     scores = {"acc": float(right), "no_answer": float(letter is None)}
-    return Grade(scores, outcome_of(reply, answered=letter is not None, right=right))
+    return Grade(scores, outcome_of(reply, answered=letter is not None, right=right), answer=letter)
 
 
-def read_choice(reply: str, options: Sequence[str]) -> str | None:
-    """The letter that the reply settles on; None if it gives no answer, or two."""
-    text = without_markup(_RUN_ON.split(answer_text(reply).lstrip(), maxsplit=1)[0]).strip()
+def read_choice(reply: str, options: Sequence[str], *, cut_off: bool | None = None) -> str | None:
+    """The letter that the reply settles on; None if it gives no answer, or two.
+
+    `cut_off` says whether the reply hit its budget; if that is unknown, its ending has to tell.
+    """
+    own, *ran_on = _RUN_ON.split(answer_text(reply).lstrip(), maxsplit=1)
+    text = without_markup(own).strip()
     known = Options(options)
     before, *after = _HEADING.split(text, maxsplit=1)
-    letters = (after and _chosen(before.strip(), known)) or _chosen(text, known)
+    letters = (after and _chosen(before.strip(), known, None)) or _chosen(
+        text, known, None if ran_on else cut_off
+    )
     return next(iter(letters)) if len(letters) == 1 else None
 
 
-def _chosen(text: str, options: Options) -> Letters:
+def _chosen(text: str, options: Options, cut_off: bool | None) -> Letters:
     letters = _stated(text, options)
-    return _unannounced(text, options) if letters is None else letters
+    return _unannounced(text, options, cut_off) if letters is None else letters
 
 
 def _stated(text: str, options: Options) -> Letters | None:
@@ -118,7 +124,7 @@ def _announced(window: str, options: Options, *, retraction: bool) -> Mention:
     return Mention(options.affirmed(sentence, announced=True), end)
 
 
-def _unannounced(text: str, options: Options) -> Letters:
+def _unannounced(text: str, options: Options, cut_off: bool | None) -> Letters:
     lines = [line[:WINDOW] for line in map(str.strip, text.split("\n")) if line]
     if not lines:
         return NONE
@@ -132,8 +138,10 @@ def _unannounced(text: str, options: Options) -> Letters:
         return closing
     if len(options.listed(lines)) < 2 and (opening := options.opening(text[:WINDOW])):
         return opening
-    # Only a reply that ends properly was not cut off in the middle of its reasoning.
-    last = _SENTENCE_END.split(text[-WINDOW:])[-3 if re.search(r"[.!?]\W*\Z", text[-9:]) else -1 :]
+    if cut_off is None:
+        cut_off = not re.search(r"[.!?]\W*\Z", text[-9:])
+    # In a reply that is cut off, the sentences before the last are steps of its reasoning.
+    last = _SENTENCE_END.split(text[-WINDOW:])[-1 if cut_off else -3 :]
     first = _SENTENCE_END.split(text[:WINDOW])[0]
     sentences = [*reversed(last), *([first] if "statement" in first else [])]
     return next(filter(None, map(options.affirmed, sentences)), NONE)

@@ -7,7 +7,7 @@ from typing import Any
 from lm_eval_tasks.scorers.equations import Equation, read_equations
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, Score, Share, outcome_of
 from lm_eval_tasks.scorers.markup import plain_text
-from lm_eval_tasks.scorers.numbers import last_number, value_of
+from lm_eval_tasks.scorers.numbers import Number, last_number, value_of
 from lm_eval_tasks.scorers.proof_steps import first_missed_step
 from lm_eval_tasks.scorers.thinking import answer_text
 
@@ -39,22 +39,38 @@ def metrics(levels: Iterable[int]) -> tuple[Metric, ...]:
     )
 
 
-def grade_number(reply: str, problem: Mapping[str, Any], levels: Iterable[int] = ()) -> Grade:
+def read_number(reply: str, problem: Mapping[str, Any]) -> Number | None:
+    """The reply's last number, which is the paper's reading. The gold is not needed."""
+    text, _ = _own_part(plain_text(answer_text(reply)), problem.get("problem"))
+    number = last_number(text)
+    return value_of(number) if number else None
+
+
+def grade_number(
+    reply: str,
+    problem: Mapping[str, Any],
+    levels: Iterable[int] = (),
+    *,
+    cut_off: bool | None = None,
+) -> Grade:
     """Grade a reply by its last number.
 
     The problem needs only `answer`. Its `level`, `steps` and `problem` are used if it has them.
+    `cut_off` says whether the reply hit its budget; if that is unknown, its ending has to tell.
     """
     answer = answer_text(reply)
     text, ran_on = _own_part(plain_text(answer), problem.get("problem"))
     number = last_number(text)
-    right = number is not None and value_of(number) == problem["answer"]
+    value = value_of(number) if number else None
+    right = value is not None and value == problem["answer"]
     error = missed = None
     if not right:
         steps = problem.get("steps", ())
         analysed = _opening(text, MAX_ANALYSED_LENGTH + ANALYSED_PER_STEP * len(steps))
         equations = list(read_equations(analysed))
-        closed = ran_on or BOXED_ENDING.search(answer[-ENDING_LENGTH:]) is not None
-        error = _error(text, equations, closed=closed)
+        if ran_on or (cut_off is None and BOXED_ENDING.search(answer[-ENDING_LENGTH:])):
+            cut_off = False
+        error = _error(text, equations, cut_off)
         missed = first_missed_step(analysed, equations, steps)
     scores: dict[str, Score] = {
         "acc": float(right),
@@ -63,7 +79,7 @@ def grade_number(reply: str, problem: Mapping[str, Any], levels: Iterable[int] =
         **{name: float(name == error) for name in ERRORS},
     }
     outcome = outcome_of(reply, answered=number is not None, right=right)
-    return Grade(scores, outcome, {"first_missed_step": missed})
+    return Grade(scores, outcome, {"first_missed_step": missed}, value)
 
 
 def _own_part(text: str, statement: str | None) -> tuple[str, bool]:
@@ -89,13 +105,14 @@ def _opening(text: str, length: int) -> str:
     return text[: max(text.rfind(". ", 0, length), text.rfind("\n", 0, length)) + 1]
 
 
-def _error(text: str, equations: Sequence[Equation], *, closed: bool) -> str:
-    """The kind of a wrong reply. `closed` says that it is known to be finished."""
-    cut = not closed and bool(equations) and _stops_inside_result(text, equations[-1])
+def _error(text: str, equations: Sequence[Equation], cut_off: bool | None) -> str:
+    """The kind of a wrong reply."""
+    cut = cut_off is not False and bool(equations) and _stops_inside_result(text, equations[-1])
     if not all(equation.holds for equation in (equations[:-1] if cut else equations)):
         return "arithmetic_error"
-    finished = closed or (not cut and ENDING.search(text, max(0, len(text) - ENDING_LENGTH)))
-    return "logic_error" if equations and finished else "other_error"
+    if cut_off is None:
+        cut_off = cut or not ENDING.search(text, max(0, len(text) - ENDING_LENGTH))
+    return "logic_error" if equations and not cut_off else "other_error"
 
 
 def _stops_inside_result(text: str, last: Equation) -> bool:

@@ -25,7 +25,8 @@ def value_of(number: re.Match[str]) -> Number | None:
     value, over = unsigned_value(number["digits"]), unsigned_value(number["over"] or "1")
     if value is None or not over:
         return None
-    return Fraction(-value if number["minus"] else value, over)
+    exact = Fraction(-value if number["minus"] else value, over)
+    return exact.numerator if exact.denominator == 1 else exact
 
 
 def unsigned_value(digits: str) -> Number | None:

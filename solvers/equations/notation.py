@@ -74,11 +74,12 @@ def split_statements(code: str) -> tuple[list[str], str]:
         if not nesting and mark[0] not in ")]":
             pieces.append((code[start : mark.start()].strip(), mark[0]))
             start = mark.end()
-    statements, words = [], []
-    for piece, mark in [*pieces, (code[start:].strip(), "")]:
+    statements: list[str] = []
+    words = []
+    for piece, end in [*pieces, (code[start:].strip(), "")]:
         opens = not statements and "=" not in piece
         # Only a label may have numbers alone: `a = 2,5` and `a = 2:3` are not `a = 2`.
-        if is_prose(piece) or (opens and (mark == ":" or piece.isalpha())):
+        if is_prose(piece) or (opens and (end == ":" or piece.isalpha())):
             words.append(piece)
         elif piece:
             statements.append(_LEAD_IN.sub("", piece))
