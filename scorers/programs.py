@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from lm_eval_tasks.errors import LogicError
@@ -45,8 +46,11 @@ def score_program(
     """Solve and grade the program in a reply, in this process.
 
     The problem has `options` and perhaps `answer`, or a zebra `puzzle` and perhaps `solution`.
+    For equations it needs only a numeric `answer`.
     """
     text = answer_text(text)
+    if language == "equations":
+        return _grade(run_program(text, language, prompt=prompt, cut_off=cut_off), problem)
     if "puzzle" not in problem:
         return _grade(
             run_program(
@@ -83,7 +87,7 @@ def score_programs(jobs: Sequence[tuple[str, Mapping[str, Any], Language]]) -> l
 def _grade(verdict: Verdict, problem: Mapping[str, Any]) -> ProgramGrade:
     if "puzzle" not in problem:
         gold = problem.get("answer")
-        return ProgramGrade(verdict, right=None if gold is None else verdict.answer == gold)
+        return ProgramGrade(verdict, right=None if gold is None else _is_gold(verdict.answer, gold))
     rows = None
     if verdict.solution is not None:
         rows = solution_rows(cached_puzzle(problem["puzzle"]), verdict.solution)
@@ -91,3 +95,9 @@ def _grade(verdict: Verdict, problem: Mapping[str, Any]) -> ProgramGrade:
         return ProgramGrade(verdict, rows)
     cells = [[value.lower().strip() for value in row] for row in rows or []]
     return ProgramGrade(verdict, rows, cells == gold_grid(problem))
+
+
+def _is_gold(answer: str | None, gold: object) -> bool:
+    if answer is None or answer.isalpha():
+        return answer == gold
+    return Fraction(answer) == Fraction(str(gold))

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
+from lm_eval_tasks.solvers import equations
 from lm_eval_tasks.solvers.programs.layout import DECLARATION, GLOSSARY, LAYOUTS, read_sections
 from lm_eval_tasks.solvers.programs.limits import MAX_ECHO, MAX_PROGRAM, MAX_REPLY
 from lm_eval_tasks.solvers.programs.markup import CUT, Kind, Row, kind_of, read_rows, unwrap
@@ -49,6 +50,8 @@ def extract_program(
 
     A reply without a program gives the start of its text.
     """
+    if language == "equations":
+        return equations.extract_equations(reply)
     text = _visible(reply).strip()
     # Markup can hide markup. Text that never settles is no program that a model meant.
     for _ in range(_PASSES):
@@ -67,6 +70,9 @@ def same_program(first: str, second: str, language: Language) -> bool:
     """Whether two replies hold the same statements, apart from glosses and white space."""
 
     def essence(reply: str) -> list[tuple[bool, str]]:
+        if language == "equations":
+            codes = (line.split(":::")[0] for line in extract_program(reply, language).split("\n"))
+            return [(False, "".join(code.split())) for code in codes if code.strip()]
         return [
             (heading == LAYOUTS[language].last, "".join(line.code.split()))
             for heading, lines in read_sections(extract_program(reply, language), language).items()
@@ -82,6 +88,8 @@ def detect_language(text: str) -> Language | None:
     rows = read_rows(_visible(text)[:MAX_REPLY])
     if any(DECLARATION.match(row.text) for row in rows):
         return "constraints"
+    if any(re.fullmatch(r"[#*_ ]*equations?[*_: ]*", row.text.lower()) for row in rows):
+        return "equations"
     sizes = {
         language: sum(s.size for s in _split(rows, language) if s.heading not in ("", GLOSSARY))
         for language in LAYOUTS

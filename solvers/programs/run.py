@@ -1,5 +1,6 @@
 """Run a program in any of the three languages."""
 
+from lm_eval_tasks.solvers import equations
 from lm_eval_tasks.solvers.programs import constraints, fol, rules
 from lm_eval_tasks.solvers.programs.extraction import extract_program
 from lm_eval_tasks.solvers.programs.layout import read_sections
@@ -25,6 +26,8 @@ def run_program(
     five or none. `given` holds declarations that the problem supplies: they replace the program's
     own of the same name, and the solution covers their functions only.
     """
+    if language == "equations":
+        return equations.run_equations(text)
     program = extract_program(text, language, prompt=prompt, cut_off=cut_off)
     sections = read_sections(program, language)
     try:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.solvers.programs.limits import MAX_QUOTE, MAX_QUOTED_LINES
 
-Language = Literal["fol", "rules", "constraints"]
+Language = Literal["fol", "rules", "constraints", "equations"]
 Reason = Literal[
     "syntax",
     "undeclared name",
@@ -28,7 +28,7 @@ Reason = Literal[
 @dataclass(frozen=True)
 class Verdict:
     answer: str | None = None
-    """The letter of the option that holds."""
+    """The letter of the option that holds or, for equations, the number."""
     solution: dict[str, int | str | bool] | None = None
     """The one solution of a constraints program without options, such as `{"seat(Ada)": 2}`."""
     reason: Reason | None = None

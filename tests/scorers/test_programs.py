@@ -140,3 +140,9 @@ def test_thinking_is_not_the_program():
     draft, final = (f"Premises:\nP(a)\nConclusion:\n{goal}" for goal in ("P(a)", "¬P(a)"))
     assert score_program(f"<think>{draft}</think>{final}", question, "fol").verdict.answer == "B"
     assert score_program(f"<think>{draft}", question, "fol").verdict.reason == "syntax"
+
+
+@pytest.mark.parametrize(("gold", "right"), [(3.5, True), ("3.5", True), (3, False), (None, None)])
+def test_equations_are_graded_by_their_number(gold, right):
+    program = "Equations:\npears = 7\nplums = pears / 2\nQuery:\nplums"
+    assert score_program(program, {"answer": gold}, "equations").right is right
