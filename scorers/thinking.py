@@ -33,3 +33,9 @@ def last_tag(text: str) -> re.Match[str] | None:
     for last in TAG.finditer(text):  # noqa: B007
         pass
     return last
+
+
+def opens_thinking(prompt_text: str) -> bool:
+    """Whether a rendered prompt ends inside an open think block."""
+    tag = last_tag(prompt_text)
+    return tag is not None and not tag["closes"] and not prompt_text[tag.end() :].strip()

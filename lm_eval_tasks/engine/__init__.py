@@ -1,0 +1,1 @@
+"""Drive conversations with a model. Nothing here imports the harness."""
