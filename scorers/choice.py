@@ -1,49 +1,73 @@
 """Read which option a reply chooses.
 
 An explicit "the answer is ..." outranks an option that merely opens or closes the reply, which
-outranks a sentence that affirms one.
+outranks a sentence that concludes on one, or affirms it.
 """
 
 import re
-from collections import deque
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import Any
 
+from lm_eval_tasks.scorers.conclusions import concluded, endorsed
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, outcome_of
+from lm_eval_tasks.scorers.keywords import keyword_starts
 from lm_eval_tasks.scorers.options import NONE, Letters, Mention, Options, without_markup
 from lm_eval_tasks.scorers.thinking import answer_text
 
 METRICS = (Metric("acc"), NO_ANSWER)
 MAX_STATEMENTS = 200
 WINDOW = 1000
+MAX_LINES = 200
+MAX_SUBJECT = 300
 
 # A base model that has answered goes on to invent the next example.
 _RUN_ON = re.compile(r"\n[ \t]*------\s{0,20}(?:Context:|Problem:|Question:|\Z)")
 # Without the separator these may also be a chat model's headings, so they end only an answer.
 _HEADING = re.compile(r"\n(?:Context|Question|Problem|Q):")
+_KEYWORDS = (
+    b"answer", b"option", b"choice", b"\\boxed", b"<|begin", b"choose", b"pick", b"select",
+    b"go with", b"wait", b"actually", b"sorry", b"correction", b"on second", b"is the ",
+    b"is correct", b"is right", b"must be",
+)  # fmt: skip
+# Every branch starts with one of the keywords.
 _STATEMENT = re.compile(
     r"""
-      \b(?: answer | (?:correct|right|best|final|the|my)\ (?:option|choice) )
+      (?P<revision> (?:(?<=change\ my\ )|(?<=changing\ my\ )|(?<=revise\ my\ )|(?<=switch\ my\ ))
+        answer\ to\b (?!\ th) )
+    | \b(?: answer
+        | (?:(?<=\bcorrect\ )|(?<=\bright\ )|(?<=\bbest\ )|(?<=\bfinal\ )|(?<=\bthe\ )|(?<=\bmy\ )
+            |(?<=\bselected\ )|(?<=\bchosen\ )|(?<=")(?=\w+":)) (?:option|choice) )
         (?:,?\ (?:here|then|therefore|to\ (?:the|this)\ question),?)?
-        (?: \ (?:is|(?:would|should|must|will)\ be)\b | ["']?\ ?[:=>\n] | \ [-–—] )
+        (?: \ (?:is|(?:would|should|must|will)\ be)\b | ["']?\ ?[:=>\]\n] | \ [-–—] )
     | \\boxed\ ?\{ | <\|begin_of_box\|>
-    | \bI(?:'ll|'d|\ will|\ would)?\ (?:choose|pick|select|go\ with)\b
-    | (?P<retraction> \b(?:change|changing|revise|switch)\ my\ answer\ to\b
-        | (?<!\w\ )\b(?:wait|actually|sorry|correction|on\ second\ thought)\b[\s,.:!—–-]{0,6}
-          (?:no\b[\s,.:!—–-]{0,6})? (?:it's|it\ is|it\ (?:should|must)\ be|make\ (?:that|it))? )
-    | (?P<subject> (?: \b(?:option|choice)\ \(? | \( | (?<![\w(]) ) (?-i:[A-Z]) \b
-        (?= \)? (?:\ \(?\w{1,12}\)?)? \ (?:is|must\ be)\ (?:the\ )?(?:only\ )?
-            (?:correct|right|answer|best\ answer) (?:\ answer|\ option|\ choice|\ one)?
-            (?:\ ?[^\w\ ]|\Z|\ (?:because|since|as)\b) ) )
+    | (?:(?<=\bI\ )|(?<=\bI'll\ )|(?<=\bI'd\ )|(?<=\bI\ will\ )|(?<=\bI\ would\ ))
+        (?:choose|pick|select|go\ with)\b
+    | (?P<retraction>
+        (?<!\w\ )\b(?:wait|actually|sorry|correction|on\ second\ thought)\b[\s,.:!—–-]{0,6}
+        (?:no\b[\s,.:!—–-]{0,6})? (?:it's|it\ is|it\ (?:should|must)\ be|make\ (?:that|it))? )
+    | (?P<predicate> (?<=\ ) (?:is|must\ be)\ (?:the\ )?(?:only\ )?
+        (?:correct|right|answer|best(?=\ [aoc])) (?:\ answer|\ option|\ choice|\ one)?
+        (?=\ ?[^\w\ ]|\Z|\ (?:because|since|as)\b) )
     """,
     re.IGNORECASE | re.VERBOSE,
+)
+_DOUBTS = (b"wait,", b"wait.", b"wait ", b"actually,", b"on second", b"correction:", b"a mistake")
+_NONE_FITS = re.compile(r"\W*(?:that )?(?:none|neither|all) of\b", re.IGNORECASE)
+_STARTS_WALK = re.compile(
+    r"\b(?:options|choices|(?:each|every) (?:option|choice|one)"
+    r"|(?:find|determine|identify) the \w* ?(?:answer|option))\b(?!.*\b(?:is|leaves)\b)",
+    re.IGNORECASE,
 )
 # Words earlier in a sentence that keep it from being the model's own answer.
 _SUPPOSING = re.compile(
     r"\b(?:if|whether|unless|suppos\w+|assum\w+|wrong|incorrect|tempting|each|every|might)\b",
     re.IGNORECASE,
 )
-_NO_WORDS = re.compile(r"(?:[\W_]|\b(?:and|or|also|the|final|correct|answer|is)\b)*", re.IGNORECASE)
+_NO_WORDS = re.compile(
+    r"(?:[\W_]|\b(?:and|or|also|the|my|final|correct|right|best|answer|is)\b)*", re.IGNORECASE
+)
 _DENIAL = re.compile(r"\s*not\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z(])|\n+")
 
@@ -63,7 +87,7 @@ def read_choice(reply: str, options: Sequence[str], *, cut_off: bool | None = No
     """
     own, *ran_on = _RUN_ON.split(answer_text(reply).lstrip(), maxsplit=1)
     text = without_markup(own).strip()
-    known = Options(options)
+    known = _options(tuple(options))
     before, *after = _HEADING.split(text, maxsplit=1)
     letters = (after and _chosen(before.strip(), known, None)) or _chosen(
         text, known, None if ran_on else cut_off
@@ -71,38 +95,83 @@ def read_choice(reply: str, options: Sequence[str], *, cut_off: bool | None = No
     return next(iter(letters)) if len(letters) == 1 else None
 
 
+_options = lru_cache(maxsize=1024)(Options)
+
+
 def _chosen(text: str, options: Options, cut_off: bool | None) -> Letters:
     letters = _stated(text, options)
+    # What a model concludes after "Wait," replaces what it had announced before.
+    doubt = next(iter(keyword_starts(text, _DOUBTS)), None)
+    if doubt is not None and _stated(text[doubt:], options) is None:
+        unfinished = _is_cut(text, cut_off)
+        if revised := concluded(_lines(text[doubt:]), options, cut_off=unfinished):
+            return revised
+        if letters is None and unfinished:
+            return _unannounced(text, options, cut_off, settled=False)
     return _unannounced(text, options, cut_off) if letters is None else letters
+
+
+def _is_cut(text: str, cut_off: bool | None) -> bool:
+    return not re.search(r"[.!?)]\W*\Z", text[-9:]) if cut_off is None else cut_off
+
+
+def _lines(text: str) -> list[str]:
+    """The lines that are not blank. Of a long one only the ends can hold an answer."""
+    return [
+        line if len(line) <= 2 * WINDOW else f"{line[:WINDOW]} {line[-WINDOW:]}"
+        for line in text.split("\n")
+        if line
+    ]
 
 
 def _stated(text: str, options: Options) -> Letters | None:
     """What the last "the answer is ..." names, with any rival stated in the same breath."""
     letters: Letters | None = None
     later, after_final, denied = len(text), False, NONE
-    for cue in reversed(deque(_STATEMENT.finditer(text), maxlen=MAX_STATEMENTS)):
+    cues = (_STATEMENT.match(text, start) for start in keyword_starts(text, _KEYWORDS))
+    for cue in islice(filter(None, cues), MAX_STATEMENTS):
         lead_in = re.split(r"[.!?\n]", text[max(0, cue.start() - 200) : cue.start()])[-1]
         # "Since each other fails, the answer is B" is an answer; "If so, it would be B" is not.
-        hypothetical = "would" in cue[0] or re.match(r"\W*(?:if|suppos|assum)", lead_in, re.I)
+        hypothetical = "would" in lead_in[-6:] + cue[0] or re.match(
+            r"\W*(?:if|suppos|assum)", lead_in, re.I
+        )
         if _SUPPOSING.search(lead_in if hypothetical else lead_in.rpartition(",")[2]):
             continue
-        start = cue.start() if cue["subject"] else cue.end()
-        window = text[start : start + WINDOW]
-        if denial := _DENIAL.match(window):
+        retraction = bool(cue["retraction"] or cue["revision"])
+        window = text[cue.end() : cue.end() + WINDOW]
+        start = cue.start()
+        if cue["predicate"]:
+            start, mention = _subject(text, start, options)
+        elif denial := _DENIAL.match(window):
             denied |= options.at_start(window[denial.end() :]).letters if letters is None else NONE
             continue
-        mention = _announced(window, options, retraction=bool(cue["retraction"]))
+        else:
+            mention = _announced(window, options, retraction=retraction)
+            if letters is None and not (mention.letters or retraction) and _NONE_FITS.match(window):
+                return NONE
+            walks = window.lstrip(":").startswith("\n") and _STARTS_WALK.search(lead_in + cue[0])
+            if walks and mention.letters == {"A"}:
+                continue
         if not mention.letters:
             continue
-        is_final = "final" in text[max(0, cue.start() - 6) : start].casefold()
-        gap = text[start + mention.end : later][:WINDOW]
+        is_final = "final" in text[max(0, cue.start() - 6) : cue.end()].casefold()
+        gap = text[cue.end() + mention.end : later][:WINDOW]
         if letters is not None and (after_final > is_final or not _NO_WORDS.fullmatch(gap)):
             break  # the model has changed its mind since
         letters = (letters or NONE) | mention.letters
-        if cue["retraction"]:
+        if retraction:
             break
-        later, after_final = cue.start(), is_final
+        later, after_final = start, is_final
     return None if letters is None else letters - denied
+
+
+def _subject(text: str, verb: int, options: Options) -> tuple[int, Mention]:
+    """Where the option before "is correct" starts, and which it is."""
+    line = text[max(0, verb - MAX_SUBJECT) : verb].rpartition("\n")[2]
+    for label in options.labels(line)[-1:]:
+        if label.form != "verdict" and re.fullmatch(r"\)?(?: \(?\w{1,12}\)?)? ", line[label.end :]):
+            return verb - len(line) + label.start, Mention(label.letters)
+    return verb, Mention()
 
 
 def _announced(window: str, options: Options, *, retraction: bool) -> Mention:
@@ -124,8 +193,11 @@ def _announced(window: str, options: Options, *, retraction: bool) -> Mention:
     return Mention(options.affirmed(sentence, announced=True), end)
 
 
-def _unannounced(text: str, options: Options, cut_off: bool | None) -> Letters:
-    lines = [line[:WINDOW] for line in map(str.strip, text.split("\n")) if line]
+def _unannounced(
+    text: str, options: Options, cut_off: bool | None, *, settled: bool = True
+) -> Letters:
+    """`settled` is false if the reply breaks off while it doubts what it had concluded."""
+    lines = _lines(text)
     if not lines:
         return NONE
     closing = options.alone(lines[-1])
@@ -134,12 +206,18 @@ def _unannounced(text: str, options: Options, cut_off: bool | None) -> Letters:
         return rival | closing
     if walked and options.listed(lines[-1:]) - walked:
         closing = NONE  # the next step of a walk through the options
+    if closing == {"A"} and len(lines) > 1 and options.listed(lines[-1:]):
+        walks = _STARTS_WALK.search(lines[-2]) if cut_off is None else cut_off
+        closing = NONE if walks else closing  # its first step
     if closing:
         return closing
-    if len(options.listed(lines)) < 2 and (opening := options.opening(text[:WINDOW])):
+    if len(walked | options.listed(lines[-1:])) < 2 and (opening := options.opening(text[:WINDOW])):
         return opening
-    if cut_off is None:
-        cut_off = not re.search(r"[.!?]\W*\Z", text[-9:])
+    cut_off, recent = _is_cut(text, cut_off), lines[-MAX_LINES:]
+    if settled and (found := concluded(recent, options, cut_off=cut_off)) is not None:
+        return found
+    if found := endorsed(recent, options):
+        return found
     # In a reply that is cut off, the sentences before the last are steps of its reasoning.
     last = _SENTENCE_END.split(text[-WINDOW:])[-1 if cut_off else -3 :]
     first = _SENTENCE_END.split(text[:WINDOW])[0]

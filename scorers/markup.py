@@ -14,7 +14,7 @@ class Rewrites:
 
     def __call__(self, text: str) -> str:
         for needs, pattern, replacement in self._rules:
-            if any(needed in text for needed in needs):
+            if any(map(text.__contains__, needs)):
                 text = pattern.sub(replacement, text)
         return text
 
@@ -51,6 +51,10 @@ _REDUCE = Rewrites(
     ("*", r"(?<![\w)])(?<![\w)] )\*|(?<= )\*(?! )|(?<! )\*(?![\w(-])", ""),
     ("_", r"(?<!\w)_(?=-?\d)|(?<=[\d.])_(?!\w)", ""),
 )
+
+
+def single_spaced(text: str) -> str:
+    return "\n".join([" ".join(line.split()) for line in text.split("\n")])
 
 
 def plain_text(text: str) -> str:

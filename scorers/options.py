@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from lm_eval_tasks.scorers.markup import Rewrites, single_spaced
 
 Letters = frozenset[str]
 NONE: Letters = frozenset()
@@ -12,8 +14,12 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE | re.VERBOSE)
 
 
-_MARKUP = _pattern(
-    r"\\(?:text(?:bf|it|rm)?|math(?:bf|rm))\b | \\[()\[\]] | [*`$\r] | \b_+ | (?<!_)_+\b"
+_MARKUP = Rewrites(
+    ("\\", r"\\(?:text(?:bf|it|rm)?|math(?:bf|rm))\b|\\[()\[\]]", ""),
+    ("_", r"_(?:(?<!\w_)_*|(?<!__)_*\b)", ""),
+    ("_", r"_(?=[Aa]nswer|ANSWER|option|choice)", " "),
+    # Wrappers such as <response> and <|im_end|>, but for those that announce the answer.
+    ("<", r"<(?!(?i:(?:final )?answer)>|\|begin_of_box)[/|]?[A-Za-z][\w ]{1,30}\|?>", "\n"),
 )
 _LEAD = _pattern(
     r"""(?: \\boxed | [^\w.?] | (?:therefore|thus|then|clearly|indeed|definitely|likely|probably
@@ -32,18 +38,33 @@ _RIVAL = _pattern(r"""[ .)\]}"']* (?: ,?\ ?(?:and/or|or|and|&|/)(?:\ maybe|\ pos
 _DISMISSED = _pattern(
     r"(?:,?\ (?:and\ )?\(?[A-F]\)?)* \ (?:is|would|cannot|fails?|are\ (?:wrong|not|in))"
 )
-_HEAD = re.compile(r"[-\s(]*(?:Option \(?([A-Z])\b|([A-Z])[).:])")
+# Another option further on, after words of the model's own: "A) the big one or C) the small one".
+_FAR_RIVAL = re.compile(
+    r"(?:(?!\b(?:because|since|as|not|but|while|which|so)\b)[^.;\n]){1,120}?"
+    r" (?:or|and)(?= (?:[Oo]ption [A-Z]\b|\(?[A-Z]\)|[A-Z] \())"
+)
+_LABEL = re.compile(r"[A-Z](?<![\w'’.-].)(?![\w'’])")
+_LABEL_OPENS = re.compile(r"(?:(?:option|choice) )?\(?\Z", re.IGNORECASE)
+_VERDICT = re.compile(r"[Tt]rue\b|[Ff]alse\b|[Uu]n(?:known|certain)\b")
+_HEAD = re.compile(r"[-•+#\s(]*(?:Option \(?([A-Z])\b|([A-Z])[).:])")
 _AFFIRMS = _pattern(
-    r"\b(?:is|be|it's|so|thus|hence|therefore|leaves|corresponds\ to|conclusion:)(?!\w),?"
+    r"\b(?:is|be|remains|it's|so|thus|hence|therefore|leaves|corresponds\ to|conclusion:)(?!\w),?"
 )
 _FITS = _pattern(
     r"""\b(?:only|so|thus|hence|therefore),?\ (?:option\ |choice\ |\()\(?(?-i:([A-Z]))\)?
     \ (?:satisfies|works|fits|remains|is\ (?:the\ )?(?:one|only|possible|valid|consistent))"""
 )
-_SUPPOSED = _pattern(r"\b(?:if|whether|unless|suppose|assume|check|consider|decide)\b | \?")
-_DENIED = _pattern(r"\b(?:not?|nothing|none|never|neither|cannot|lacks?|might|may|claims?)\b | n't")
+_SUPPOSED = _pattern(
+    r"\b(?:if|whether|unless|suppose|assume|check|consider|decide|example|next\ option)\b | \?"
+)
+_DENIED = _pattern(
+    r"\b(?:not?|nothing|none|never|neither|cannot|lacks?|might|may|(?<!the\ )claims?)\b | n't"
+)
 # "The one that cannot be true is C" denies nothing of C.
-_SINGLES_OUT = _pattern(r"\bthe\ (?:only\ )?(?:one|option|choice)\ that\b")
+_SINGLES_OUT = _pattern(
+    r"""\bthe\ (?:only\ |one\ |(?:option|choice)\ that\b
+    | (?:[\w-]+\ ){1,4}(?:that|which|who)\ (?=(?:[\w-]+\ ){0,2}(?:cannot|\w+n't|not)\b))"""
+)
 _CONCLUDES = _pattern(
     r"\W*(?:so|thus|hence|therefore|it)\b | .*\b(?:option|statement|conclusion)\b"
 )
@@ -58,13 +79,40 @@ _VERDICTS = frozenset({"true", "false", *_UNDECIDED})
 
 
 def without_markup(text: str) -> str:
-    return re.sub(r"[^\S\n]+", " ", _MARKUP.sub("", text.replace("：", ": ")))
+    for sign in "*`$\r":
+        text = text.replace(sign, "")
+    return single_spaced(_MARKUP(text.replace("：", ": ")))
+
+
+def without_quotes(sentence: str) -> str:
+    """With "it" for a quoted statement, whose words are not the model's."""
+    return re.sub(r'["“][^"“”]{20,}["”]|["“][^"“”]* [^"“”]*["”](?= is)', "it", sentence)
+
+
+def is_denied(lead: str) -> bool:
+    """Whether the words before an option deny it."""
+    clause = lead.rpartition(", ")[2]
+    denial = _DENIED.search(clause)
+    if not denial or re.search(r"(?:\bnot|n't|cannot|\bnever) be\W*\Z", clause):
+        return bool(denial)
+    singled = _SINGLES_OUT.search(clause)
+    return not singled or singled.start() > denial.start()
 
 
 class Mention(NamedTuple):
     letters: Letters = NONE
     """More than one when the text hedges, as in "A or B"."""
     end: int = 0
+
+
+class Label(NamedTuple):
+    """An option that is named somewhere in a line."""
+
+    letters: Letters
+    start: int
+    end: int
+    form: Literal["words", "marked", "bare", "verdict"]
+    """`B) False` or `False (B)`; `(B)` or `option B`; `B`; `False`."""
 
 
 class Options:
@@ -75,15 +123,52 @@ class Options:
             words = without_markup(option[2:]).strip().rstrip(".").lower()
             phrases += [(p, option[0]) for p in (_UNDECIDED if words in _UNDECIDED else [words])]
         self._phrases = sorted(phrases, key=lambda phrase: -len(phrase[0]))
+        self._has_verdicts = any(phrase in _VERDICTS for phrase, _ in phrases)
 
     def at_start(self, text: str) -> Mention:
         """The option that the text starts with."""
         mention = self._one(text, 0)
-        if mention.letters and (rival := _RIVAL.match(text, mention.end)):
+        if not mention.letters:
+            return mention
+        if rival := _RIVAL.match(text, mention.end) or _FAR_RIVAL.match(text, mention.end):
             other = self._one(text, rival.end())
-            if other.letters and not _DISMISSED.match(text, other.end):
+            if other.letters and (rival[0].endswith("or") or not _DISMISSED.match(text, other.end)):
                 return Mention(mention.letters | other.letters, other.end)
         return mention
+
+    def labels(self, line: str) -> list[Label]:
+        """The options that a line names by letter, or else as true, false or unknown."""
+        found: list[Label] = []
+        for letter in _LABEL.finditer(line):
+            is_new = letter[0] in self._letters and letter.start() >= (
+                found[-1].end if found else 0
+            )
+            if is_new and (label := self._label(line, letter.start())):
+                found.append(label)
+        if found or not self._has_verdicts:
+            return found
+        mentions = (
+            (word.start(), self.at_start(line[word.start() :])) for word in _VERDICT.finditer(line)
+        )
+        return [
+            Label(m.letters, start, start + m.end, "verdict") for start, m in mentions if m.letters
+        ]
+
+    def _label(self, line: str, letter: int) -> Label | None:
+        opens = _LABEL_OPENS.search(line, max(0, letter - len("option (")), letter)
+        assert opens, "it matches the empty string"
+        start = opens.start()
+        letters, length = self.at_start(line[start:])
+        if not letters:
+            return None
+        if line.startswith(")", letter + 1) and (bracket := line.rfind(" (", 0, letter)) > 0:
+            before = line[:bracket].lower() if bracket + 2 >= start else ""
+            for phrase, named in self._phrases:
+                if before.endswith(phrase) and not before[: -len(phrase)][-1:].isalnum():
+                    return Label(letters | {named}, bracket - len(phrase), start + length, "words")
+        if start + length > letter + len("A) "):
+            return Label(letters, start, start + length, "words")
+        return Label(letters, start, start + length, "marked" if length > 1 else "bare")
 
     def alone(self, line: str) -> Letters:
         mention = self.at_start(line)
@@ -102,7 +187,7 @@ class Options:
 
     def affirmed(self, sentence: str, *, announced: bool = False) -> Letters:
         """The option that a sentence such as "So the statement is false." states as a fact."""
-        sentence = re.sub(r'["“][^"“”]{20,}["”]|["“][^"“”]* [^"“”]*["”](?= is)', "it", sentence)
+        sentence = without_quotes(sentence)
         if _CANNOT_TELL.search(sentence):
             return frozenset(letter for phrase, letter in self._phrases if phrase in _UNDECIDED)
         whole = re.search(r"[.!)}]\W*\Z", sentence) or re.search("statement|conclusion", sentence)
@@ -114,8 +199,7 @@ class Options:
         for verb in _AFFIRMS.finditer(sentence):
             mention = self.at_start(sentence[verb.end() :])
             rest = sentence[verb.end() + mention.end :]
-            clause = sentence[: verb.end()].rpartition(", ")[2]
-            if mention.letters and (_SINGLES_OUT.search(clause) or not _DENIED.search(clause)):
+            if mention.letters and not is_denied(sentence[: verb.end()]):
                 if re.match(rf"[^\w]*\Z|,? {_REASON}", rest):
                     return letters | mention.letters
                 if (label := self.alone(rest)) and rest.startswith(" ("):  # "False (B)"
@@ -132,13 +216,16 @@ class Options:
         letter = self._letter(text, lead.end())
         return words if words.letters and words.end > letter.end else letter
 
-    def _words(self, text: str, start: int) -> Mention:
+    def _words(self, text: str, start: int, labelled: str = "") -> Mention:
+        """After an option's own letter, its words need not end the sentence."""
         found = Mention()
         for phrase, letter in self._phrases:
             end = start + len(phrase)
             if end < found.end:
                 break
-            if text[start:end].lower() == phrase and _ends_at(phrase, text, end):
+            if text[start:end].lower() == phrase and (
+                _ends_at(phrase, text, end) or (letter == labelled and text[end : end + 1] in " ,:")
+            ):
                 found = Mention(found.letters | {letter}, end)
         return found
 
@@ -148,7 +235,7 @@ class Options:
             return Mention()
         gap = _LETTER_TO_WORDS.match(text, match.end())
         assert gap, "it matches the empty string"
-        words = self._words(text, gap.end())
+        words = self._words(text, gap.end(), letter if gap[0].strip() or match[2] else "")
         if letter in words.letters:
             return Mention(frozenset(letter), words.end)
         runs_on = not match[2] and re.match(r" +\w", text[match.end() :])

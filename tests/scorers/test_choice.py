@@ -1,8 +1,8 @@
 import pytest
 
 from lm_eval_tasks.data.files import read_rows
-from lm_eval_tasks.scorers.choice import read_choice
-from tests.support.hostile import HOSTILE
+from lm_eval_tasks.scorers.choice import grade_choice, read_choice
+from tests.support.hostile import HOSTILE, steps_taken
 
 VERDICTS = ["A) True", "B) False", "C) Unknown"]
 PEOPLE = ["A) Kim, Lee", "B) Kim, Lee, Max", "C) A van leaves first.", "D) B", "E) Max and Noa"]
@@ -79,6 +79,21 @@ VERDICT_REPLIES = {
     "The answer is (C), and (A), (B) are wrong.": "C",
     "The correct option is：A": "A",
     "<|begin_of_box|>A<|end_of_box|>": "A",
+    "<response>\nB\n</response>": "B",
+    "<final>False</final><|im_end|>": "B",
+    "<final_answer>B</final_answer>": "B",
+    "[ANSWER]B[/ANSWER]": "B",
+    '{"reasoning": "A is out.", "final_answer": "B"}': "B",
+    '```json\n{"choice": "B"}\n```': "B",
+    "### ✅ Correct option: **B) False**\n\nThe cat is red.": "B",
+    # A conclusion, and then its explanation.
+    'So the statement "The cat is not red" is:\n\n**False**\n\nIt is red. It is big.': "B",
+    "Red is not blue. Hence the statement is **false**.\n\nWhy:\n- One.\n- Two.\n- Three.": "B",
+    "**Verdict:** Unknown\n\nNo rule fires. None can. We are done. Thanks!": "C",
+    "Based on this, the claim is **(A) True**.\n\nIf it were false, the cat would be blue.": "A",
+    "If the cat is red, the statement is A) True.\n\nWe need more facts.": None,
+    "So it cannot be A) True.": None,
+    "Without that rule the statement remains unknown.": "C",
     # Words around the answer that only look like one.
     "Answer: C\n\nThe facts do not establish that the conclusion is true.": "C",
     "Assume the answer is A. That fails.\n\nTherefore, the statement is false.": "B",
@@ -155,6 +170,52 @@ PEOPLE_REPLIES = {
     "Option A fails.\nOption B fails.\nThat leaves option E.": "E",
     "So we can rule out option E.": None,
 }
+CARGO = ["A) salt", "B) wool on Monday", "C) tin at 9:00 A.M.", "D) rope and tar", "E) figs"]
+OTHERS = "\n\n**Why not the others?**\n- **A) salt**: too late.\n- **E) figs**: too early."
+CARGO_REPLIES = {
+    # A sentence that concludes, wherever it stands.
+    "Tar is last.\n\nThe only load that can sail if figs don't is **D) rope and tar**.": "D",
+    "So the load that CANNOT go by sea is **rope and tar (D)**." + OTHERS: "D",
+    "The one option that is not forced is:\n\n**C) tin at 9:00 A.M.**" + OTHERS: "C",
+    "Thus the hold has to be filled with **B) wool on Monday**.\n\nHope that helps!": "B",
+    "Since the other loads are ruled out, the only one left is (B).\nWool it is. Yes.": "B",
+    "Eliminating A, B, C and E leaves **D**, the only option.\nSo the option left is D.": "D",
+    "If salt is first, then the only possible load is B) the Monday wool." + OTHERS: "B",
+    "Rule 1 removes A.\nThe only option that violates rule 2 is (B).": "B",
+    "Rule 1 removes A.\nThe only option that violates rule 2 is (B).\nRule 3 says": None,
+    "So the next option is B) wool on Monday.\nIt needs a ship.": None,
+    "Therefore, we can eliminate B) wool on Monday.": None,
+    "So one example is (B).\nThere are more.": None,
+    "So the only load is (B).\nHowever, that fails too, so none of the options works.": None,
+    "So the only load is (B).\nTherefore, options B and D both work.": None,
+    # An option as the subject.
+    "Hence option D) rope and tar is the correct answer.\n\nIt fits." + OTHERS: "D",
+    "**C) tin at 9:00 A.M.** is correct.": "C",
+    "Option (B) is the best choice.": "B",
+    "A) salt: no.\nB) wool on Monday: This is the correct answer.\nC) tin: no.": "B",
+    "A) salt: This is the correct answer.\nB) wool: This is the correct answer.\nC) no.": None,
+    # Hedges.
+    "The correct answer is both A) salt and E) figs.": None,
+    "The answer is either B) wool on Monday or D) rope and tar.": None,
+    "The answer is B) the wool or (D) the rope.": None,
+    "Answer: B (wool) and D (rope)": None,
+    "Final answer: either A or B cannot be true.": None,
+    "I cannot say which of B or D is the correct answer.": None,
+    "So the only loads that work are A) salt and E) figs.": None,
+    "The answer is B.\n\nHmm, no. The answer is: none of the above.": None,
+    "The answer is B) wool on Monday, and E) figs is wrong.": "B",
+    "The answer is B) wool on Monday because (A) and (E) sink.": "B",
+    # A change of mind.
+    "Answer: A\n\nWait, salt sinks. So the only load that works is E) figs.": "E",
+    "**A**\n\nActually, salt sinks. So the only load that works is E) figs.": "E",
+    "So the only load that works is E) figs.\nWait, let me check. Yes.": "E",
+    "So the only load that works is E) figs.\nWait, figs need a": None,
+    # A walk that stops at its first step.
+    "I will try each option in turn:\n\n- **A) salt**": None,
+    "### Checking the options\n**Option A:**": None,
+    "To find the correct answer:\nA) salt: this needs": None,
+    "Of the options, the one that fits is:\nA) salt": "A",
+}
 
 
 @pytest.mark.parametrize("reply", VERDICT_REPLIES)
@@ -165,6 +226,61 @@ def test_replies_to_true_false_unknown(reply):
 @pytest.mark.parametrize("reply", PEOPLE_REPLIES)
 def test_replies_to_worded_options(reply):
     assert read_choice(reply, PEOPLE) == PEOPLE_REPLIES[reply]
+
+
+@pytest.mark.parametrize("reply", CARGO_REPLIES)
+def test_conclusions_hedges_and_walks(reply):
+    assert read_choice(reply, CARGO) == CARGO_REPLIES[reply]
+
+
+@pytest.mark.parametrize(
+    ("reply", "options", "finished", "guessed"),
+    [
+        ("So it is false. The cat is red", VERDICTS, "B", None),
+        ("Salt floats.\nA) salt", CARGO, "A", "A"),
+        ("Of all the options, I like:\nA) salt", CARGO, "A", None),
+        ("So the only load is E) figs.\nWait, let me check.", CARGO, "E", "E"),
+    ],
+)
+def test_what_the_back_end_knows_replaces_the_guess_at_a_cut_off(reply, options, finished, guessed):
+    read = [read_choice(reply, options, cut_off=known) for known in (False, None, True)]
+    assert read == [finished, guessed, None]
+
+
+@pytest.mark.parametrize("reply", ["A) salt", "Salt floats, so the answer is:\nA) salt\nIt is a"])
+def test_an_answer_before_the_cut_counts(reply):
+    grade = grade_choice(reply, {"options": CARGO, "answer": "B"}, cut_off=True)
+    assert (grade.answer, grade.outcome) == ("A", "wrong")
+
+
+def test_the_cases(cases):
+    chosen = [case for case in cases if case["reader"] == "choice"]
+    chosen = [case for case in chosen if "<|channel" not in case["reply"]]
+    read = [
+        (case["kind"], read_choice(case["reply"], case["problem"]["options"])) for case in chosen
+    ]
+    assert read == [(case["kind"], case["want"]) for case in chosen] != []
+
+
+def test_recorded_replies_that_are_hard_to_read(recorded):
+    """Each has its model-labelled reading, in the order of the files; `-` is no single answer."""
+    labels = "EAACBBC-" + "DA-EDADB-CCECADCE-AC"
+    rows = recorded("choices/llama-3.jsonl") + recorded("choices/gemini-1.5-flash.jsonl")
+    read = [read_choice(row["reply"], row["options"]) or "-" for row in rows if "fault" in row]
+    # The one misread reply answers the prompt's examples, and stops before the question.
+    assert sum(a == b for a, b in zip(read, labels, strict=True)) >= 27
+    assert sum(read_choice(row["reply"], row["options"]) is None for row in rows) < 125
+
+
+@pytest.mark.parametrize(
+    "piece", ["(A) ", "So it is (B).\n", "A) salt\n", "Wait, ", "B is correct ", "true ", "<a "]
+)
+def test_the_work_is_linear(piece):
+    short, long = (
+        steps_taken(lambda reply: read_choice(reply, VERDICTS), piece * times + "and")
+        for times in (300, 1200)
+    )
+    assert long < 5 * short
 
 
 @pytest.mark.parametrize(
