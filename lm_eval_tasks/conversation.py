@@ -4,6 +4,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.solvers.programs import Language
 
 T = TypeVar("T")
@@ -25,14 +26,18 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Ask:
-    """Answered with `samples` replies, or with none if a follow-up does not fit the context."""
+    """Answered with a list of `samples` replies.
+
+    A follow-up gets none if it does not fit the context or the server refuses it. A refused
+    opening prompt gets empty replies whose finish is `refused`, and nothing more is asked.
+    """
 
     prompt: Prompt
     samples: int = 1
 
 
 @dataclass(frozen=True)
-class Weigh:
+class Loglikelihoods:
     """Answered with the log-likelihood of each continuation."""
 
     prompt: Prompt
@@ -46,13 +51,16 @@ class Solve:
     program: str
     problem: Problem
     language: Language
+    cut_off: bool | None = None
+    """Of the reply that held the program."""
 
 
-Request = Ask | Weigh | Solve
+Weigh = Loglikelihoods  # its name in release 0.1
+Request = Ask | Loglikelihoods | Solve
 Conversation = Generator[Request, Any, T]
 
 
-def ask(prompt: Prompt) -> Conversation[str | None]:
-    """One reply; None if earlier replies have made the prompt too long for the model."""
+def ask(prompt: Prompt) -> Conversation[Reply | None]:
+    """One reply; None for a follow-up that does not fit the context or that is refused."""
     replies: list[str] = yield Ask(prompt)
-    return replies[0] if replies else None
+    return Reply.of(replies[0]) if replies else None

@@ -1,37 +1,98 @@
 """A task's `recipe` names a benchmark and a method. It is saved with the results for rescoring."""
 
 import importlib
+import inspect
 import pkgutil
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from difflib import get_close_matches
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any, Literal
 
 from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.base import Method
+from lm_eval_tasks.options import RunOptions
 from lm_eval_tasks.settings import Settings
+
+Kind = Literal["benchmark", "method"]
+_BASES: dict[Kind, type] = {"benchmark": Benchmark, "method": Method}
 
 
 def build_method(recipe: Mapping[str, Any], settings: Settings) -> Method[Benchmark]:
     """The method on its benchmark. The recipe's other keys go to the benchmark's constructor."""
-    options = {key: value for key, value in recipe.items() if key not in ("benchmark", "method")}
-    benchmark = _find("benchmark", recipe.get("benchmark"))(settings, **options)
-    method: Method[Benchmark] = _find("method", recipe.get("method"))(benchmark, settings)
+    arguments = {key: value for key, value in recipe.items() if key not in _BASES}
+    benchmark_class, method_class = (_find(kind, recipe.get(kind)) for kind in _BASES)
+    try:
+        inspect.signature(benchmark_class).bind(settings, **arguments)
+    except TypeError as error:
+        raise LogicError(f"the recipe does not fit {recipe['benchmark']}: {error}") from None
+    benchmark = benchmark_class(settings, **arguments)
+    for ability in method_class.requires:
+        if not isinstance(benchmark, ability):
+            raise LogicError(
+                f"the method {recipe['method']} cannot run on {recipe['benchmark']}: it needs a "
+                f"benchmark that is {ability.__name__}"
+            )
+    method: Method[Benchmark] = method_class(benchmark, settings)
+    check_names(settings.given.keys() - settings_in_force(method).keys())
     return method
 
 
 def settings_in_force(method: Method[Benchmark]) -> dict[str, Any]:
-    return {
-        key: value
-        for part in (method.benchmark, method)
-        for key, value in part.settings.model_dump(mode="json", include=set(part.uses)).items()
-    }
+    return method.benchmark.settings_in_force() | method.settings_in_force()
 
 
-def _find(kind: str, name: object) -> Any:
-    # A recipe can come from a results file, so it may name only our own modules.
-    package = importlib.import_module(f"lm_eval_tasks.{kind}s")
-    if name in [module.name for module in pkgutil.iter_modules(package.__path__)]:
-        module = importlib.import_module(f"{package.__name__}.{name}")
+def check_names(names: Iterable[str]) -> None:
+    """Refuse a setting that no installed benchmark or method has."""
+    for name in sorted(set(names) - RunOptions.model_fields.keys()):
+        if name not in (known := setting_names()):
+            near = get_close_matches(name.lower(), known, n=1)
+            hint = f"did you mean {near[0]!r}? T" if near else "t"
+            raise LogicError(f"unknown setting {name!r} ({hint}he settings are {', '.join(known)})")
+
+
+def setting_names() -> list[str]:
+    names = {"tasks", *RunOptions.model_fields}
+    for kind in _BASES:
+        for name in (*_own_modules(kind), *entry_points(group=_group(kind)).names):
+            with suppress(LogicError):  # a helper module, or a package that no task here needs
+                part = _find(kind, name)
+                names |= {*part.Options.model_fields, *part.uses}
+    return sorted(names)
+
+
+def _find(kind: Kind, name: object) -> Any:
+    """A recipe can come from a results file, so it names only our modules and entry points."""
+    if name in _own_modules(kind):
+        module = importlib.import_module(f"lm_eval_tasks.{kind}s.{name}")
         if found := getattr(module, kind.upper(), None):
             return found
-    raise LogicError(f"this version of lm-eval-logic has no {kind} named {name!r}")
+    points = {point.value: point for point in entry_points(group=_group(kind), name=str(name))}
+    if not points:
+        raise LogicError(
+            f"there is no {kind} named {name!r}: neither lm-eval-logic nor an installed package "
+            f"with the entry-point group {_group(kind)} has one"
+        )
+    if len(points) > 1:
+        raise LogicError(f"several packages have a {kind} named {name!r}: {', '.join(points)}")
+    ((source, point),) = points.items()
+    try:
+        found = point.load()
+    except (ImportError, AttributeError) as error:
+        raise LogicError(f"the {kind} {name} cannot be loaded from {source}: {error}") from None
+    found = getattr(found, kind.upper(), found) if inspect.ismodule(found) else found
+    if not (isinstance(found, type) and issubclass(found, _BASES[kind])):
+        raise LogicError(f"the {kind} {name}, {source}, is not a subclass of {kind.capitalize()}")
+    return found
+
+
+@cache
+def _own_modules(kind: Kind) -> list[str]:
+    package = importlib.import_module(f"lm_eval_tasks.{kind}s")
+    return [module.name for module in pkgutil.iter_modules(package.__path__)]
+
+
+def _group(kind: Kind) -> str:
+    return f"lm_eval_logic.{kind}s"

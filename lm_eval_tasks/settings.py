@@ -1,72 +1,139 @@
-"""The settings under `--metadata '{"logic": {...}}'`."""
+"""What a user wrote under `logic`, in a task file or in `--metadata`."""
 
 import json
-from typing import Annotated, Any, Literal
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from typing import Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import ValidationError
 
+from lm_eval_tasks import options
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.solvers.zebra.puzzle import Size
+
+KEY = "logic"
+O = TypeVar("O", bound=options.Options)  # noqa: E741
 
 
-class Settings(BaseModel):
-    """One object serves every task of a run. Each task fills in its own defaults."""
+class Settings:
+    """Settings as they were given. Each benchmark and method takes its own from them."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
-
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
-    count: Annotated[int, Field(ge=1, le=10**9)] = 1
-    sizes: Annotated[tuple[str, ...], Field(min_length=1)] = ()
-    levels: Annotated[tuple[int, ...], Field(min_length=1)] = ()
-    order: Literal["canonical", "shuffled"] = "canonical"
-    distractors: Annotated[int, Field(ge=0)] = 0
-    numbers: tuple[int, int] = (2, 20)
-    split: Literal["dev", "test"] = "dev"
-    thinking: Literal[True, False, "prefilled", None] = None
-    samples: Annotated[int, Field(ge=1, le=1024)] = 32
-    rounds: Annotated[int, Field(ge=0, le=32)] = 0
-    backup: Literal["cot", "random", "none"] = "cot"
-    backtrack: bool = True
-    refine: Literal["all", "failed"] = "all"
-    journal: Annotated[str, Field(min_length=1)] | None = None
-    journal_batch: Annotated[int, Field(ge=1)] | None = None
+    def __init__(self, /, **given: Any) -> None:
+        self.given = given
 
     @classmethod
     def read(cls, given: object) -> "Settings":
-        """Validate what a user wrote. The error names each setting that is wrong."""
-        if not isinstance(given, dict):
-            raise LogicError(f'"logic" takes an object such as {{"seed": 7}}, not {given!r}')
+        return cls(**_mapping(given, f'"{KEY}"'))
+
+    @classmethod
+    def for_task(cls, task: str, *layers: Mapping[str, Any]) -> "Settings":
+        """A later layer wins, key by key. Within one, `tasks` wins, and a name over a pattern."""
+        given: dict[str, Any] = {}
+        for layer in layers:
+            given |= {key: value for key, value in layer.items() if key != "tasks"}
+            for pattern, own in sorted(scoped(layer).items(), key=lambda item: item[0] == task):
+                given |= own if fnmatchcase(task, pattern) else {}
+        return cls(**given)
+
+    def of(self, kind: type[O]) -> O:
+        """Validated, and with the defaults of `kind`. The error names each wrong setting."""
         try:
-            return cls.model_validate_json(json.dumps(given, default=str))
+            return kind.model_validate_json(json.dumps(self.given, default=str))
         except ValidationError as error:
             raise LogicError("; ".join(map(_complaint, error.errors()))) from None
 
     def with_defaults(self, **defaults: object) -> "Settings":
-        unset = {key: value for key, value in defaults.items() if key not in self.model_fields_set}
-        return self.model_copy(update=unset)
+        return Settings(**(defaults | self.given))
 
-    @field_validator("sizes")
-    @classmethod
-    def _spell_sizes_one_way(cls, sizes: tuple[str, ...]) -> tuple[str, ...]:
-        try:
-            return _without_repeats(tuple(str(Size.parse(size)) for size in sizes))
-        except LogicError as error:
-            raise ValueError(error) from None
-
-    @field_validator("levels")
-    @classmethod
-    def _check_levels(cls, levels: tuple[int, ...]) -> tuple[int, ...]:
-        return _without_repeats(levels)
+    def __getattr__(self, name: str) -> Any:
+        if name not in _Released.model_fields:
+            raise AttributeError(name)
+        return getattr(self.of(_Released), name)
 
 
-def _without_repeats(items: tuple[Any, ...]) -> tuple[Any, ...]:
-    if len(set(items)) < len(items):
-        raise ValueError("an entry is repeated")
-    return items
+class _Released(options.RunOptions):
+    """What `settings.count` and the like give a class that has `uses` and no `Options`."""
+
+    count: options.Count = 1
+    sizes: options.Sizes = ()
+    levels: options.Levels = ()
+    order: str = "canonical"
+    distractors: int = 0
+    numbers: options.Bounds = (2, 20)
+    split: str = "dev"
+    samples: options.Samples = 32
+    rounds: options.Rounds = 0
+    backup: str = "cot"
+    backtrack: bool = True
+    refine: str = "all"
+
+
+class Configurable:
+    """A benchmark or a method. It finds its settings in `options`."""
+
+    Options: ClassVar[type[options.Options]] = options.Options
+    uses: ClassVar[tuple[str, ...]] = ()
+    """Settings that it reads from `settings` without declaring them in `Options`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.options: Any = settings.of(self.Options)
+
+    def settings_in_force(self) -> dict[str, Any]:
+        undeclared = self.settings.of(_Released) if self.uses else options.Options()
+        return {
+            **undeclared.model_dump(mode="json", include=set(self.uses)),
+            **self.options.model_dump(mode="json"),
+        }
+
+
+def logic_in(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """The `logic` object of some metadata, and over it the keys such as `logic.seed`."""
+    logic = _mapping(metadata.get(KEY, {}), f'"{KEY}"')
+    for key, value in metadata.items():
+        if is_setting(key) and key != KEY:
+            logic = _with(logic, key.split(".")[1:], value)
+    return logic
+
+
+def dotted(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """The metadata with `logic` spelled key by key, so that it replaces no task file's `logic`."""
+    if not isinstance(logic := metadata.get(KEY), Mapping):
+        return dict(metadata)
+    rest = {key: value for key, value in metadata.items() if key != KEY}
+    return dict(_leaves(KEY, logic)) | rest
+
+
+def is_setting(key: object) -> bool:
+    return str(key).partition(".")[0] == KEY
+
+
+def scoped(logic: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """The settings under `tasks`, by task name or pattern."""
+    tasks = _mapping(logic.get("tasks", {}), "setting 'tasks'", '{"folio*": {"rounds": 1}}')
+    return {pattern: _mapping(own, f"setting 'tasks.{pattern}'") for pattern, own in tasks.items()}
+
+
+def _leaves(path: str, content: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in content.items():
+        nests = isinstance(value, Mapping) and value and not any("." in str(k) for k in value)
+        yield from _leaves(f"{path}.{key}", value) if nests else [(f"{path}.{key}", value)]
+
+
+def _with(content: object, path: list[str], value: object) -> dict[str, Any]:
+    old = dict(content) if isinstance(content, Mapping) else {}
+    key, *rest = path
+    return old | {key: _with(old.get(key), rest, value) if rest else value}
+
+
+def _mapping(given: object, name: str, example: str = '{"seed": 7}') -> dict[str, Any]:
+    if not isinstance(given, Mapping):
+        raise LogicError(f"{name} takes an object such as {example}, not {given!r}")
+    return {str(key): value for key, value in given.items()}
 
 
 def _complaint(error: Any) -> str:
-    name = error["loc"][0]
-    if error["type"] == "extra_forbidden":
-        return f"unknown setting {name!r} (the settings are {', '.join(Settings.model_fields)})"
-    return f"setting {name!r}: {error['msg'].removeprefix('Value error, ')}, got {error['input']!r}"
+    why = error["msg"].removeprefix("Value error, ")
+    if not error["loc"]:
+        return str(why)
+    got = "" if error["type"] == "missing" else f", got {error['input']!r}"
+    return f"setting {error['loc'][0]!r}: {why}{got}"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from lm_eval_tasks.scorers.thinking import is_unfinished
@@ -42,6 +42,13 @@ class Grade:
     """Findings that are logged beside the problem and not averaged."""
     answer: Any = None
     """What was read from the reply: a letter, a number or a grid. None if nothing was."""
+
+    @property
+    def right(self) -> bool:
+        return self.outcome == "right"
+
+    def only(self, metrics: Iterable[Metric]) -> "Grade":
+        return replace(self, scores={metric.name: self.scores[metric.name] for metric in metrics})
 
 
 def outcome_of(reply: str, *, answered: bool, right: bool) -> str:

@@ -1,21 +1,27 @@
-"""Best-of-N for zebra puzzles: the oracle and the majority vote, from one set of samples."""
+"""Best-of-N: the mean, the oracle and the majority vote, from one set of samples."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from math import comb
 from typing import Any, TypeVar
 
-from lm_eval_tasks.scorers.grades import Grade, Metric, outcome_of
-from lm_eval_tasks.scorers.grid import Grid, read_grid
-from lm_eval_tasks.scorers.thinking import answer_text
-from lm_eval_tasks.scorers.zebra import gold_grid
+from lm_eval_tasks.scorers.grades import Grade, Metric
+from lm_eval_tasks.scorers.grid import Grid
 
 T = TypeVar("T")
+Vote = Callable[[Sequence[Any]], int | None]
+"""From the samples' answers, None where there is none, to the index of the one that wins."""
 
 
 def pass_at_k(samples: int, right: int, k: int) -> float:
     """The chance that `k` of the samples, drawn without replacement, include a right one."""
     return 1 - comb(samples - right, k) / comb(samples, k)
+
+
+def plurality(answers: Sequence[Any]) -> int | None:
+    """The index of the most frequent answer. A tie goes to the earliest sample."""
+    given = [at for at, answer in enumerate(answers) if answer is not None]
+    return max(given, key=lambda at: answers.count(answers[at]), default=None)
 
 
 def majority(grids: Sequence[Grid | None]) -> int | None:
@@ -38,32 +44,27 @@ def blocks_of(samples: Sequence[T], k: int) -> list[Sequence[T]]:
     return [samples[start : start + k] for start in range(0, len(samples) - k + 1, k)]
 
 
-def metrics(samples: int) -> list[Metric]:
+def metrics(samples: int, primary: str = "acc") -> list[Metric]:
+    """The mean over samples is `acc`, and also stands under the benchmark's own name for it."""
     curves = [f"{name}_at_{k}" for name in ("pass", "majority") for k in curve_points(samples)]
-    return [Metric(name) for name in ("pass_at_n", "majority_acc", "puzzle_acc", *curves)]
+    return list(map(Metric, dict.fromkeys(["pass_at_n", "majority_acc", primary, "acc", *curves])))
 
 
-def grade_samples(replies: Sequence[str], problem: Mapping[str, Any]) -> Grade:
-    gold = gold_grid(problem)
-    attributes = problem["solution"]["header"][1:]
-    grids = [read_grid(answer_text(reply), len(gold), attributes) for reply in replies]
-    total, right = len(grids), grids.count(gold)
+def grade_samples(grades: Sequence[Grade], vote: Vote, primary: str = "acc") -> Grade:
+    """The outcome and the answer are those of the sample that wins the vote."""
 
-    def vote_is_right(block: Sequence[Grid | None]) -> bool:
-        return gold in block and block[majority(block) or 0] == gold
+    def winner(block: Sequence[Grade]) -> Grade:
+        return block[vote([grade.answer for grade in block]) or 0]
 
-    voted = vote_is_right(grids)
-    scores = {
-        "pass_at_n": float(right > 0),
-        "majority_acc": float(voted),
-        "puzzle_acc": right / total,
-    }
+    total, right = len(grades), sum(grade.right for grade in grades)
+    chosen = winner(grades)
+    scores = {"pass_at_n": float(right > 0), "majority_acc": float(chosen.right)}
+    scores[primary] = scores["acc"] = right / total
     for k in curve_points(total):
-        blocks = blocks_of(grids, k)
+        blocks = blocks_of(grades, k)
         scores[f"pass_at_{k}"] = pass_at_k(total, right, k)
-        scores[f"majority_at_{k}"] = sum(map(vote_is_right, blocks)) / len(blocks)
-    answered = grids.count(None) < total
-    return Grade(scores, outcome_of(replies[0], answered=answered, right=voted))
+        scores[f"majority_at_{k}"] = sum(winner(block).right for block in blocks) / len(blocks)
+    return Grade(scores, chosen.outcome, answer=chosen.answer)
 
 
 def _filled_cells(grid: Grid) -> list[tuple[int, str]]:

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -48,3 +49,11 @@ def cases():
     folder = _folder("LM_EVAL_LOGIC_CASES", "the reply cases")
     with (folder / "replies.jsonl").open(encoding="utf-8") as file:
         return list(map(json.loads, file))
+
+
+@pytest.fixture
+def released(tmp_path):
+    """A copy of the runs, the journal and the scores that release 0.1.0 wrote."""
+    folder = _folder("LM_EVAL_LOGIC_RELEASED", "the files that earlier releases wrote")
+    shutil.unpack_archive(folder / "released-edf7430.tar.gz", tmp_path / "released")
+    return tmp_path / "released"

@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import sys
 from pathlib import Path
 
 import pytest
 from lm_eval.tasks import TaskManager
 
-from lm_eval_tasks.conversation import Solve, Weigh
+from lm_eval_tasks.conversation import Loglikelihoods, Solve
 from lm_eval_tasks.scorers.programs import score_program
 
 PINS = json.loads(Path(__file__).with_name("pins.json").read_text())
@@ -30,7 +31,9 @@ def prompts(task, problem):
         prompt = request.prompt
         asked.append([prompt.text, prompt.examples, prompt.history, prompt.budget, prompt.stop])
         reply = REPLIES[(len(asked) - 1) % 3]
-        result = [0.0] * len(request.continuations) if isinstance(request, Weigh) else [reply]
+        result = (
+            [0.0] * len(request.continuations) if isinstance(request, Loglikelihoods) else [reply]
+        )
 
 
 def pin(name):
@@ -52,3 +55,11 @@ def test_prompts_and_targets_are_as_pinned(name, request):
     if "generated" not in name and "mathgap" not in name:
         request.getfixturevalue("data")
     assert pin(name) == PINS[name]
+
+
+if __name__ == "__main__":  # python -m tests.test_pins [TASK ...] pins these, and all new tasks
+    pins = {
+        name: PINS[name] if name in PINS and name not in sys.argv else pin(name)
+        for name in MANAGER.all_subtasks
+    }
+    Path(__file__).with_name("pins.json").write_text(json.dumps(pins, indent=2) + "\n")

@@ -1,29 +1,62 @@
 """What a benchmark provides."""
 
-import hashlib
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, overload
 
 from lm_eval_tasks.conversation import Problem, Prompt
+from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.grades import Grade, Metric
-from lm_eval_tasks.settings import Settings
+from lm_eval_tasks.scorers.voting import plurality
+from lm_eval_tasks.settings import Configurable
+
+__all__ = ["Benchmark", "Description", "Generated", "digest_of"]
 
 
-class Benchmark(ABC):
+@dataclass(frozen=True)
+class Description:
+    """A problem as reports need it."""
+
+    statement: str
+    cluster: str | None = None
+    """Equal for problems that are not independent, such as the questions on one story."""
+    level: str | None = None
+    """Its difficulty in the user's terms, such as `4x5`."""
+    difficulty: float | None = None
+    """The same on the benchmark's `scale`."""
+    chance: float = 0.0
+    """Of a right guess."""
+    solution: str | None = None
+    """A worked one."""
+
+
+class Benchmark(Configurable, ABC):
     """Problems, prompts and grades. Constructing one and grading with it need no data files."""
 
-    uses: ClassVar[tuple[str, ...]] = ()
-    """The settings that it reads."""
     gold: ClassVar[tuple[str, ...]] = ("answer",)
     """The keys of a problem that give its answer away."""
     metrics: Sequence[Metric]
     shots = 0
+    scale: str | None = None
+    """What a description's `difficulty` measures."""
+    labels: tuple[str, ...] = ()
+    """Shown after the task's name, where it is not the task as published."""
+    caveats: tuple[str, ...] = ()
+    """What whoever runs it must know. Each draws a warning."""
+    recheck = "Go through your solution step by step, and correct any mistake."
+    restate = "End with your final answer in the same format, even if nothing changes."
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    @property
+    def name(self) -> str:
+        """Tasks whose benchmarks have one name share one weight in an overall score."""
+        return type(self).__name__.lower()
+
+    @property
+    def primary(self) -> str:
+        """The metric that decides."""
+        return self.metrics[0].name
 
     @abstractmethod
     def problems(self) -> Sequence[Problem]: ...
@@ -38,6 +71,26 @@ class Benchmark(ABC):
     @abstractmethod
     def grade(self, problem: Problem, reply: str) -> Grade: ...
 
+    def grade_primary(self, problem: Problem, reply: str) -> Grade:
+        """The outcome, the answer and at least the primary metric, where that can be had sooner."""
+        return self.grade(problem, reply)
+
+    def read(self, problem: Problem, text: str) -> Any:
+        """The answer that a reply gives, or None. It must not depend on the gold."""
+        return self.grade({**problem, **dict.fromkeys(self.gold)}, text).answer
+
+    def states_answer(self, problem: Problem, reply: str) -> bool:
+        """Whether a follow-up reply replaces the model's earlier answer."""
+        return self.read(problem, reply) is not None
+
+    def vote(self, answers: Sequence[Any]) -> int | None:
+        """The index of the answer that wins among samples; None if there is none."""
+        return plurality(answers)
+
+    def describe(self, problem: Problem) -> Description:
+        shown = self.without_gold(problem).items()
+        return Description("\n".join(f"{key}: {value}" for key, value in shown if key != "id"))
+
     def target(self, problem: Problem) -> str:
         return str(problem["answer"])
 
@@ -47,6 +100,22 @@ class Benchmark(ABC):
     def set_shots(self, shots: int) -> None:
         if shots:
             raise LogicError("its prompt is fixed, so --num_fewshot cannot add examples")
+
+    def check_readable(self, problem: Problem) -> None:
+        """Voting and verification need the answer apart from its grade."""
+        if type(self).read is not Benchmark.read:
+            return
+        try:
+            answer = self.read(problem, self.target(problem))
+        except (TypeError, ValueError, AttributeError):  # its grade cannot do without the gold
+            answer = None
+        if answer is None:
+            raise LogicError(
+                f"the method needs {type(self).__name__} to define read(problem, text)"
+            )
+
+    def check_solvable(self, problem: Problem) -> None:
+        """Raise LogicError if a solver or a checker cannot take the problem."""
 
 
 class Generated(Sequence[Problem]):
@@ -67,7 +136,3 @@ class Generated(Sequence[Problem]):
             return [self[place] for place in range(len(self))[at]]
         index, level = divmod(range(len(self))[at], len(self._levels))
         return self._make(self._levels[level], index)
-
-
-def digest_of(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

@@ -3,28 +3,56 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import TypedDict
 
-from lm_eval_tasks.benchmarks.formalizable import EXECUTION, SEPARATOR, Formalizable, fill
+from lm_eval_tasks.benchmarks.abilities import Checkable
+from lm_eval_tasks.benchmarks.base import Description
+from lm_eval_tasks.benchmarks.formalizable import SEPARATOR, Formalizable, fill
 from lm_eval_tasks.benchmarks.program_prompts import ZEBRA_GUIDE, ZEBRA_PROGRAM, ZEBRA_REPAIR
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.scorers import zebra
-from lm_eval_tasks.scorers.grades import Grade
-from lm_eval_tasks.scorers.grid import write_grid
+from lm_eval_tasks.scorers.grades import Grade, Metric, outcome_of
+from lm_eval_tasks.scorers.grid import Grid, read_grid, write_grid
+from lm_eval_tasks.scorers.lenient_grid import read_grid_leniently
 from lm_eval_tasks.scorers.programs import ProgramGrade, zebra_declarations
+from lm_eval_tasks.scorers.thinking import answer_text
+from lm_eval_tasks.scorers.voting import majority
 from lm_eval_tasks.solvers.zebra import Size, cached_puzzle
 
+SCALE = "log10 search space"
 BUDGET = 4096
 PROGRAM_BUDGET = 2048
 _OFFICIAL_CELLS = 36
 
 
-class GridBenchmark(Formalizable):
+class Solution(TypedDict):
+    header: list[str]
+    rows: list[list[str]]
+
+
+class GridProblem(TypedDict):
+    """A row of the official table."""
+
+    id: str
+    size: str
+    puzzle: str
+    solution: Solution
+
+
+class GridBenchmark(Formalizable, Checkable):
+    name = "zebralogic"
     gold = ("solution",)
-    metrics = zebra.METRICS
-    loop_metrics = (*zebra.METRICS, *EXECUTION)
+    metrics: Sequence[Metric] = zebra.METRICS
+    scale = SCALE
     language = "constraints"
+    repair = ZEBRA_REPAIR
+    recheck = (
+        "Go through the clues one by one, test your grid against each, and correct any mistake."
+    )
+    restate = (
+        "End with your complete final answer in the same JSON format, even if nothing changes."
+    )
 
     def without_gold(self, problem: Problem) -> Problem:
         return {**super().without_gold(problem), "attributes": attributes_of(problem)}
@@ -35,6 +63,46 @@ class GridBenchmark(Formalizable):
     def grade(self, problem: Problem, reply: str) -> Grade:
         return zebra.grade_grid(reply, problem)
 
+    def grade_primary(self, problem: Problem, reply: str) -> Grade:
+        grid = self.read(problem, reply)
+        right = grid == zebra.gold_grid(problem)
+        outcome = outcome_of(reply, answered=grid is not None, right=right)
+        return Grade({self.primary: float(right)}, outcome, answer=grid)
+
+    def read(self, problem: Problem, text: str) -> Grid | None:
+        houses = Size.parse(problem["size"]).houses
+        return read_grid(answer_text(text), houses, attributes_of(problem))
+
+    def states_answer(self, problem: Problem, reply: str) -> bool:
+        """Even a grid that cannot be scored: the model has withdrawn its earlier one."""
+        text = answer_text(reply)
+        if '"solution"' in text:
+            return True
+        puzzle = cached_puzzle(problem["puzzle"])
+        return bool(read_grid_leniently(text, puzzle, attributes_of(problem)))
+
+    def vote(self, answers: Sequence[Grid | None]) -> int | None:
+        return majority(answers)
+
+    def describe(self, problem: Problem) -> Description:
+        size = Size.parse(problem["size"])
+        difficulty = math.log10(size.search_space)
+        return Description(problem["puzzle"], level=str(size), difficulty=difficulty)
+
+    def feedback(self, problem: Problem, reply: str) -> str | None:
+        grid = self.read(problem, reply)
+        if grid is None:
+            return "A checker could not find a grid in your reply."
+        puzzle, attributes = cached_puzzle(problem["puzzle"]), attributes_of(problem)
+        placement = zebra.placement_of(puzzle, attributes, grid)
+        findings = []
+        if broken := zebra.broken_clues(puzzle, attributes, grid):
+            clues = "\n".join(puzzle.clue_lines[index] for index in broken)
+            findings.append(f"A checker found that your grid breaks these clues:\n{clues}\n")
+        if lost := [v for v, house in zip(puzzle.values, placement, strict=True) if house is None]:
+            findings.append(f"These values are not in exactly one house: {', '.join(lost)}.\n")
+        return "\n".join([*findings, "Correct the grid."]) if findings else None
+
     def statement(self, problem: Problem) -> str:
         declarations = zebra_declarations(cached_puzzle(problem["puzzle"]))
         return f"{problem['puzzle']}\n{declarations}"
@@ -42,18 +110,15 @@ class GridBenchmark(Formalizable):
     def language_guide(self) -> str:
         return ZEBRA_GUIDE
 
+    def program_examples(self) -> str:
+        return ZEBRA_PROGRAM
+
     def program_budget(self, problem: Problem) -> int:
         return scaled(PROGRAM_BUDGET, problem)
 
     def program_prompt(self, problem: Problem) -> Prompt:
         text = fill(ZEBRA_PROGRAM, problem=self.statement(problem))
         return Prompt(text, self.program_budget(problem), (SEPARATOR,))
-
-    def repair_prompt(self, problem: Problem, program: str, message: str) -> Prompt:
-        # "Several solutions" can be mended only with the clues in sight, so they are shown again.
-        first = self.program_prompt(problem)
-        repair = fill(ZEBRA_REPAIR, program=program, error_message=message)
-        return replace(first, text=f"{first.text}\n{repair}")
 
     def reply_from(self, problem: Problem, solved: ProgramGrade) -> str:
         return _reply_with(problem, solved.rows or [])

@@ -1,40 +1,92 @@
 """One MathGAP family, in one of the paper's prompt regimes."""
 
-import logging
 from collections.abc import Sequence
+from typing import Annotated, Any, Literal, TypedDict
 
-from lm_eval_tasks.benchmarks.base import Benchmark, Generated, digest_of
+from pydantic import Field
+
+from lm_eval_tasks import options
+from lm_eval_tasks.benchmarks.abilities import Scalable
+from lm_eval_tasks.benchmarks.base import Description
+from lm_eval_tasks.benchmarks.equation_prompts import (
+    EQUATIONS_GUIDE,
+    EQUATIONS_PROGRAM,
+    EQUATIONS_REPAIR,
+)
+from lm_eval_tasks.benchmarks.formalizable import SEPARATOR, Formalizable, fill
 from lm_eval_tasks.conversation import Problem, Prompt
+from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import mathgap
-from lm_eval_tasks.scorers.grades import Grade
-from lm_eval_tasks.scorers.mathgap import grade_number, metrics
+from lm_eval_tasks.generators.draws import Draws
+from lm_eval_tasks.scorers.grades import Grade, Metric, outcome_of
+from lm_eval_tasks.scorers.mathgap import grade_number, metrics, read_number
+from lm_eval_tasks.scorers.numbers import Number
+from lm_eval_tasks.scorers.programs import ProgramGrade
+from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.settings import Settings
 
-logger = logging.getLogger(__name__)
+
+class WordProblem(TypedDict):
+    id: str
+    family: str
+    level: int
+    depth: int
+    width: int
+    problem: str
+    reasoning_trace: str
+    answer: int
+    steps: list[Any]
 
 
-class MathGap(Benchmark):
-    uses = ("seed", "count", "levels", "order", "distractors", "numbers")
-    gold = ("answer", "reasoning_trace", "steps")
+class MathGap(Formalizable, Scalable):
+    class Options(options.Options):
+        seed: options.Seed = 0
+        count: options.Count
+        levels: options.Levels
+        order: Literal["canonical", "shuffled"] = "canonical"
+        distractors: Annotated[int, Field(ge=0)] = 0
+        numbers: options.Bounds = (2, 20)
+
+    name = "mathgap"
+    gold = ("answer", "reasoning_trace", "steps", "program")
+    language = "equations"
+    repair = EQUATIONS_REPAIR
+    recheck = "Go through the facts one by one, redo each step, and correct any mistake."
+    restate = (
+        'End with your final answer in the form "The answer is N.", with no other number after it, '
+        "even if nothing changes."
+    )
 
     def __init__(self, settings: Settings, family: str, regime: str | None = None) -> None:
+        if family not in mathgap.FAMILIES:
+            raise LogicError(f"the recipe's family is one of {', '.join(mathgap.FAMILIES)}")
         spec = mathgap.FAMILIES[family]
-        if settings.order == "shuffled" and not spec.shuffles:
-            logger.warning(
-                "The order of %s problems carries meaning, so it stays canonical.", family
+        super().__init__(
+            settings.with_defaults(count=getattr(spec, "count", 400), levels=spec.levels)
+        )
+        if self.options.order == "shuffled" and not spec.shuffles:
+            self.caveats = (
+                f"the order of {family} problems carries meaning, so it stays canonical.",
             )
-            settings = settings.model_copy(update={"order": "canonical"})
-        super().__init__(settings.with_defaults(count=400, levels=spec.levels))
-        self._family, self._regime = family, regime
-        self._style = mathgap.Style(settings.order, settings.distractors, settings.numbers)
-        mathgap.check_request(family, self.settings.levels, self._style)
-        self.metrics = metrics(self.settings.levels)
+            self.options = self.options.model_copy(update={"order": "canonical"})
+        self.family, self._regime = family, regime
+        self.levels, self.scale = self.options.levels, spec.measure
+        self._style = mathgap.Style(
+            self.options.order, self.options.distractors, self.options.numbers
+        )
+        mathgap.check_request(family, self.levels, self._style)
+        self.metrics = metrics(self.levels)
         self.shots = spec.shots if regime else 0
+
+    @property
+    def loop_metrics(self) -> Sequence[Metric]:
+        by_level = [metric for metric in self.metrics if metric.pooled]
+        return (*self.solver_metrics(), *by_level)
 
     def set_shots(self, shots: int) -> None:
         if self._regime:
-            mathgap.check_examples(self._family, self._regime, shots)
+            mathgap.check_examples(self.family, self._regime, shots)
         elif shots:
             raise LogicError(
                 "it is zero-shot. --num_fewshot applies to the tasks that say where examples come "
@@ -42,30 +94,29 @@ class MathGap(Benchmark):
             )
         self.shots = shots
 
-    def problems(self) -> Sequence[Problem]:
-        return Generated(self.settings.levels, self.settings.count, self._generate)
+    def generate(self, level: int, index: int, seed: int) -> Problem:
+        return mathgap.generate_problem(
+            self.family, level, seed=seed, index=index, style=self._style
+        )
 
     def digest(self) -> str:
-        settings = self.settings.model_dump(include=set(self.uses))
-        return digest_of("mathgap", mathgap.VERSION, self._family, settings)
+        return digest_of("mathgap", mathgap.VERSION, self.family, self.options.model_dump())
 
     def prompt(self, problem: Problem) -> Prompt:
-        level, seed = problem["level"], self.settings.seed
         examples = []
         if self._regime:
-            index = int(problem["id"].rpartition("-")[2])
             examples = mathgap.draw_examples(
-                self._family,
-                level,
+                self.family,
+                problem["level"],
                 self._regime,
                 self.shots,
-                seed=seed,
-                index=index,
+                seed=self.options.seed,
+                index=int(problem["id"].rpartition("-")[2]),
                 style=self._style,
             )
         return Prompt(
             _question(problem),
-            mathgap.token_budget(self._family, level, self._style),
+            self.program_budget(problem),
             stop=("\nQ:",),
             examples=tuple(
                 (_question(example), example["reasoning_trace"]) for example in examples
@@ -73,13 +124,52 @@ class MathGap(Benchmark):
         )
 
     def grade(self, problem: Problem, reply: str) -> Grade:
-        return grade_number(reply, problem, self.settings.levels)
+        return grade_number(reply, problem, self.levels, cut_off=Reply.of(reply).cut_off)
 
-    def _generate(self, level: int, index: int) -> Problem:
-        seed = self.settings.seed
-        return mathgap.generate_problem(
-            self._family, level, seed=seed, index=index, style=self._style
+    def grade_primary(self, problem: Problem, reply: str) -> Grade:
+        number = self.read(problem, reply)
+        right = number == problem["answer"]
+        outcome = outcome_of(reply, answered=number is not None, right=right)
+        return Grade({"acc": float(right)}, outcome, answer=number)
+
+    def read(self, problem: Problem, text: str) -> Number | None:
+        return read_number(text, problem)
+
+    def states_answer(self, problem: Problem, reply: str) -> bool:
+        """A recheck that is cut off ends on some number too, but not on an answer."""
+        return not Reply.of(reply).cut_off and super().states_answer(problem, reply)
+
+    def describe(self, problem: Problem) -> Description:
+        level = problem.get("level")
+        return Description(
+            problem["problem"],
+            level=None if level is None else str(level),
+            difficulty=level,
+            solution=problem.get("reasoning_trace"),
         )
+
+    def statement(self, problem: Problem) -> str:
+        return str(problem["problem"])
+
+    def language_guide(self) -> str:
+        return EQUATIONS_GUIDE
+
+    def program_examples(self) -> str:
+        return EQUATIONS_PROGRAM
+
+    def program_budget(self, problem: Problem) -> int:
+        """That of a worked solution, which is longer than the equations."""
+        return mathgap.token_budget(self.family, problem["level"], self._style)
+
+    def program_prompt(self, problem: Problem) -> Prompt:
+        text = fill(EQUATIONS_PROGRAM, problem=problem["problem"])
+        return Prompt(text, self.program_budget(problem), (SEPARATOR,))
+
+    def reply_from(self, problem: Problem, solved: ProgramGrade) -> str:
+        return solved.verdict.answer or ""
+
+    def guess(self, problem: Problem, draws: Draws) -> str:
+        return str(draws.between(*self.options.numbers))
 
 
 def _question(problem: Problem) -> str:

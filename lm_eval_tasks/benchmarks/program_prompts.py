@@ -21,6 +21,13 @@ in order, with is_sat, is_unsat, is_valid, is_exception or is_accurate_list; exa
 hold. Text after ::: is a comment.""",
 }
 
+REPAIR = """\
+[[PROGRAM]]
+>>> Error Message:
+[[ERROR MESSAGE]]
+>>> Compare each statement with the problem, and write the whole program again, mended.
+>>> Corrected Program:"""
+
 RULES_REPAIR = """\
 A solver could not run each program below. Use its message to write the whole program again, mended.
 ------

@@ -1,28 +1,40 @@
 """The official ZebraLogic puzzles with the leaderboard's prompt."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
+from pydantic import field_validator
+
+from lm_eval_tasks import options
 from lm_eval_tasks.benchmarks.grids import BUDGET, GridBenchmark, answer_template
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.data import files
-from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.zebra import OFFICIAL_SIZES
-from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.solvers.zebra import Size
 
 PUZZLES = "zebralogic/grid_mode.parquet"
 ALL_SIZES = tuple(map(str, sorted(OFFICIAL_SIZES)))
 
 
-class ZebraLogic(GridBenchmark):
-    uses = ("sizes",)
+class OfficialOptions(options.Options):
+    sizes: options.Sizes = ALL_SIZES
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(with_official_sizes(settings))
+    @field_validator("sizes")
+    @classmethod
+    def _are_official(cls, sizes: tuple[str, ...]) -> tuple[str, ...]:
+        if other := [size for size in sizes if size not in ALL_SIZES]:
+            raise ValueError(
+                f"the official puzzles run from 2x2 to 6x6; zebralogic_generated has {other[0]}"
+            )
+        return sizes
+
+
+class ZebraLogic(GridBenchmark):
+    Options = OfficialOptions
 
     def problems(self) -> Sequence[Problem]:
-        return of_sizes(files.read_rows(PUZZLES), self.settings, lambda row: row["size"])
+        rows = files.read_rows(PUZZLES)
+        return [row for row in rows if str(Size.parse(row["size"])) in self.options.sizes]
 
     def digest(self) -> str:
         return files.digest(PUZZLES)
@@ -34,21 +46,6 @@ class ZebraLogic(GridBenchmark):
     @cached_property
     def _template(self) -> str:
         return files.read_text("zebralogic/prompt.txt")
-
-
-def with_official_sizes(settings: Settings) -> Settings:
-    for size in settings.sizes:
-        if size not in ALL_SIZES:
-            raise LogicError(
-                f"sizes: the official puzzles run from 2x2 to 6x6; zebralogic_generated has {size}"
-            )
-    return settings.with_defaults(sizes=ALL_SIZES)
-
-
-def of_sizes(
-    rows: Sequence[Problem], settings: Settings, size_of: Callable[[Problem], str]
-) -> list[Problem]:
-    return [row for row in rows if str(Size.parse(size_of(row))) in settings.sizes]
 
 
 BENCHMARK = ZebraLogic

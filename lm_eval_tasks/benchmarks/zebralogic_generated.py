@@ -1,11 +1,14 @@
 """Fresh zebra puzzles with our own vocabulary and prompt."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
-from lm_eval_tasks.benchmarks.base import Generated, digest_of
+from lm_eval_tasks import options
+from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.benchmarks.grids import BUDGET, GridBenchmark, answer_template, scaled
 from lm_eval_tasks.conversation import Problem, Prompt
+from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.generators import zebra
+from lm_eval_tasks.scorers.grades import Grade, Metric
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.solvers.zebra import Size
 
@@ -26,26 +29,30 @@ blank with a value spelled as in the lists above.
 """
 
 
-class GeneratedZebra(GridBenchmark):
-    uses = ("seed", "count", "sizes")
+class GeneratedZebra(GridBenchmark, Scalable):
+    class Options(options.Options):
+        seed: options.Seed = 0
+        count: options.Count = 40
+        sizes: options.Sizes = tuple(map(str, zebra.OFFICIAL_SIZES))
+
+    # The harness averages a group's tasks by metric name, so puzzle_acc is also `acc`.
+    metrics = (*GridBenchmark.metrics, Metric("acc"))
 
     def __init__(self, settings: Settings) -> None:
-        sizes = tuple(map(str, zebra.OFFICIAL_SIZES))
-        super().__init__(settings.with_defaults(count=40, sizes=sizes))
-        self._sizes = [Size.parse(size) for size in self.settings.sizes]
-        for size in self._sizes:
+        super().__init__(settings)
+        self.levels = [Size.parse(size) for size in self.options.sizes]
+        for size in self.levels:
             zebra.check_size(size)
 
-    def problems(self) -> Sequence[Problem]:
-        seed = self.settings.seed
-        return Generated(
-            self._sizes,
-            self.settings.count,
-            lambda size, index: zebra.generate_puzzle(size, seed=seed, index=index),
-        )
+    def generate(self, level: Size, index: int, seed: int) -> Problem:
+        return zebra.generate_puzzle(level, seed=seed, index=index)
 
     def digest(self) -> str:
-        return digest_of("zebra", zebra.VERSION, self.settings.model_dump(include=set(self.uses)))
+        return digest_of("zebra", zebra.VERSION, self.options.model_dump())
+
+    def grade(self, problem: Problem, reply: str) -> Grade:
+        grade = super().grade(problem, reply)
+        return replace(grade, scores={**grade.scores, "acc": grade.scores["puzzle_acc"]})
 
     def prompt(self, problem: Problem) -> Prompt:
         text = PROMPT.format(puzzle=problem["puzzle"], template=answer_template(problem))

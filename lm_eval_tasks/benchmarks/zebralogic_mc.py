@@ -1,16 +1,16 @@
 """ZebraLogic's one-cell questions. No prompt was published for them, so this one is ours."""
 
+import math
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from lm_eval_tasks.benchmarks.base import Benchmark
-from lm_eval_tasks.benchmarks.grids import BUDGET
-from lm_eval_tasks.benchmarks.zebralogic import of_sizes, with_official_sizes
+from lm_eval_tasks.benchmarks.base import Description
+from lm_eval_tasks.benchmarks.choices import MultipleChoice
+from lm_eval_tasks.benchmarks.grids import BUDGET, SCALE
+from lm_eval_tasks.benchmarks.zebralogic import OfficialOptions
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.data import files
-from lm_eval_tasks.scorers import choice
-from lm_eval_tasks.scorers.grades import Grade
-from lm_eval_tasks.settings import Settings
+from lm_eval_tasks.solvers.zebra import Size
 
 QUESTIONS = "zebralogic/mc_mode.parquet"
 PROMPT = """\
@@ -26,34 +26,43 @@ Reason step by step, then end with a line of the form "Answer: X", where X is on
 letter."""
 
 
-class ZebraLogicChoices(Benchmark):
-    uses = ("sizes",)
-    metrics = choice.METRICS
-
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(with_official_sizes(settings))
+class ZebraLogicChoices(MultipleChoice):
+    Options = OfficialOptions
+    name = "zebralogic"
+    scale = SCALE
+    caveats = (
+        "it cannot rank models: the right option is always a value that no clue mentions, and "
+        "picking the least mentioned one scores 94%. Use zebralogic.",
+    )
 
     def problems(self) -> Sequence[Problem]:
-        rows = files.read_rows(QUESTIONS)  # with ids such as lgp-test-6x4-37#mc-16
-        return of_sizes(rows, self.settings, lambda row: row["id"].split("-")[2])
+        return [row for row in files.read_rows(QUESTIONS) if str(_size(row)) in self.options.sizes]
 
     def digest(self) -> str:
         return files.digest(QUESTIONS)
 
     def prompt(self, problem: Problem) -> Prompt:
-        options = "\n".join(lettered_choices(problem))
-        return Prompt(PROMPT.format(**problem, options=options), BUDGET)
+        return Prompt(PROMPT.format(**problem, options="\n".join(self.choices(problem))), BUDGET)
+
+    def choices(self, problem: Problem) -> list[str]:
+        return [f"{ascii_uppercase[at]}) {text}" for at, text in enumerate(problem["choices"])]
 
     def target(self, problem: Problem) -> str:
         return ascii_uppercase[list(problem["choices"]).index(problem["answer"])]
 
-    def grade(self, problem: Problem, reply: str) -> Grade:
-        question = {"options": lettered_choices(problem), "answer": self.target(problem)}
-        return choice.grade_choice(reply, question)
+    def describe(self, problem: Problem) -> Description:
+        size, choices = _size(problem), self.choices(problem)
+        return Description(
+            "\n".join([problem["puzzle"], problem["question"], *choices]),
+            cluster=problem["puzzle"],
+            level=str(size),
+            difficulty=math.log10(size.search_space),
+            chance=1 / len(choices),
+        )
 
 
-def lettered_choices(problem: Problem) -> list[str]:
-    return [f"{ascii_uppercase[at]}) {text}" for at, text in enumerate(problem["choices"])]
+def _size(question: Problem) -> Size:
+    return Size.parse(question["id"].split("-")[2])  # of lgp-test-6x4-37#mc-16
 
 
 BENCHMARK = ZebraLogicChoices

@@ -10,6 +10,7 @@ from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.benchmarks.mathgap import MathGap
 from lm_eval_tasks.benchmarks.zebralogic_generated import GeneratedZebra
 from lm_eval_tasks.generators.mathgap import FAMILIES
+from lm_eval_tasks.recipe import setting_names
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.textfiles import writing
 
@@ -45,7 +46,7 @@ def run(arguments: Namespace) -> int:
         {
             key: list(chain(*value)) if isinstance(value, list) else value
             for key, value in vars(arguments).items()
-            if key in Settings.model_fields and value is not None
+            if key in setting_names() and value is not None
         }
     )
     benchmarks: list[Benchmark]

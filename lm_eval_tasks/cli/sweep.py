@@ -11,11 +11,13 @@ from lm_eval_tasks.cli.compare import report
 from lm_eval_tasks.cli.rescore import task_names, warn
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.arguments import Pairs
+from lm_eval_tasks.options import RunOptions
+from lm_eval_tasks.recipe import check_names
 from lm_eval_tasks.reports.comparison import compare
 from lm_eval_tasks.runs.checkpoints import expand
 from lm_eval_tasks.runs.finding import labelled
 from lm_eval_tasks.runs.sweep import PLACEHOLDER, Sweep
-from lm_eval_tasks.settings import Settings
+from lm_eval_tasks.settings import Settings, logic_in
 
 _AS_IN_THE_HARNESS: dict[str, Any] = {"nargs": "+", "action": Pairs, "default": {}}
 
@@ -81,8 +83,11 @@ def _sweep(arguments: Namespace) -> Sweep:
     if any(option.partition("=")[0] in ("--config", "-C") for option in arguments.passed_on):
         raise LogicError("a sweep would override parts of --config: give its settings as options")
     output, metadata = arguments.output.expanduser(), dict(arguments.metadata)
-    if not Settings.read(logic := metadata.get("logic", {})).journal:
-        metadata["logic"] = {**logic, "journal": str(output.resolve() / "journal")}
+    settings = Settings.for_task("", logic_in(metadata))
+    check_names(settings.given)
+    if not settings.of(RunOptions).journal:
+        journal = str(output.resolve() / "journal")
+        metadata["logic"] = {**metadata.get("logic", {}), "journal": journal}
     options = ["--tasks", ",".join(task_names(arguments)), "--metadata", json.dumps(metadata)]
     try:
         launcher = shlex.split(arguments.launcher or "") or [sys.executable]

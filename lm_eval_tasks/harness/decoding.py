@@ -11,8 +11,8 @@ from lm_eval_tasks.harness.backend import Backend, Call
 from lm_eval_tasks.harness.chat import ChatFormat
 from lm_eval_tasks.harness.tally import Tally
 from lm_eval_tasks.harness.thinking import Thinking
+from lm_eval_tasks.options import RunOptions
 from lm_eval_tasks.scorers.thinking import TAG, answer_text
-from lm_eval_tasks.settings import Settings
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ class Decoding:
         task: str,
         backend: Backend,
         chat: ChatFormat,
-        settings: Settings,
+        settings: RunOptions,
         gen_kwargs: Mapping[str, Any],
         default_temperature: float,
     ) -> None:

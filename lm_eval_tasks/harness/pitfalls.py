@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from lm_eval_tasks.harness.backend import Backend
 from lm_eval_tasks.harness.decoding import Decoding
+from lm_eval_tasks.recipe import setting_names
 from lm_eval_tasks.settings import Settings
 
 _ALWAYS_USED = {"seed", "thinking", "journal", "journal_batch"}
@@ -11,9 +12,9 @@ _ALWAYS_USED = {"seed", "thinking", "journal", "journal_batch"}
 
 def settings_warnings(given: Settings, used: set[str], outside: Iterable[str]) -> Iterator[str]:
     """`outside` holds the keys of --metadata and --model_args that are not under "logic"."""
-    if idle := given.model_fields_set - used - _ALWAYS_USED:
+    if idle := given.given.keys() - used - _ALWAYS_USED:
         yield f"No task of this run uses the setting {', '.join(sorted(idle))}."
-    if stray := (set(outside) & set(Settings.model_fields)) - {"seed"}:
+    if stray := (set(outside) & set(setting_names())) - {"seed"}:
         yield f'Ignoring {", ".join(sorted(stray))}: settings go under "logic" in --metadata.'
 
 

@@ -19,9 +19,11 @@ from lm_eval_tasks.harness.chat import ChatFormat
 from lm_eval_tasks.harness.decoding import Decoding
 from lm_eval_tasks.harness.driver import Driver, Job
 from lm_eval_tasks.harness.pitfalls import settings_warnings
+from lm_eval_tasks.methods.accounting import grade_logged, logged_metrics
+from lm_eval_tasks.options import RunOptions
 from lm_eval_tasks.recipe import build_method, settings_in_force
 from lm_eval_tasks.scorers.grades import pool
-from lm_eval_tasks.settings import Settings
+from lm_eval_tasks.settings import Settings, is_setting, logic_in
 
 logger = logging.getLogger(__name__)
 
@@ -53,8 +55,10 @@ class LogicTask(Task):  # type: ignore[misc]
         self.VERSION = self.model_args.pop("version", None)
         self.model_args.pop("config_source", None)
         try:
-            self.settings = Settings.read(self.model_args.pop("logic", {}))
-            self.method = build_method(recipe, self.settings)
+            self.given = Settings.for_task(name, logic_in(self.model_args))
+            self.model_args = {k: v for k, v in self.model_args.items() if not is_setting(k)}
+            self.settings = self.given.of(RunOptions)
+            self.method = build_method(recipe, self.given)
         except LogicError as error:
             raise LogicError(f"{name}: {error}") from None
         self.benchmark = self.method.benchmark
@@ -77,7 +81,7 @@ class LogicTask(Task):  # type: ignore[misc]
                     "aggregation": "pooled" if metric.pooled else "mean",
                     "higher_is_better": metric.higher_is_better,
                 }
-                for metric in self.method.metrics
+                for metric in logged_metrics(self.method)
             ],
             metadata={
                 "version": self.VERSION,
@@ -163,6 +167,7 @@ class LogicTask(Task):  # type: ignore[misc]
         ]
 
     def construct_requests(self, doc: Problem, ctx: object = None, **kwargs: Any) -> _Request:
+        self.method.check(doc)
         job, prompt = self._start(doc)
         arguments: tuple[Any, ...] = (self.chat.render(prompt), {})
         return _Request(REQUEST_TYPE, doc, arguments, 0, kwargs["metadata"], task=self, job=job)
@@ -184,7 +189,7 @@ class LogicTask(Task):  # type: ignore[misc]
     def process_results(self, doc: dict[str, Any], results: Sequence[str]) -> dict[str, Any]:
         if self._predict_only:
             return {"bypass": 0}
-        grade = self.method.grade(doc, results[0])
+        grade = grade_logged(self.method, doc, results[0], [])
         doc.update(grade.notes)  # the only way into the samples file that is not a metric
         return dict(grade.scores)
 
@@ -192,10 +197,12 @@ class LogicTask(Task):  # type: ignore[misc]
         if self._predict_only:
             return {"bypass": lambda _: None}
         # The harness gives a standard error only to its own `mean`.
-        return {metric.name: pool if metric.pooled else mean for metric in self.method.metrics}
+        return {
+            metric.name: pool if metric.pooled else mean for metric in logged_metrics(self.method)
+        }
 
     def higher_is_better(self) -> dict[str, bool]:
-        return {metric.name: metric.higher_is_better for metric in self.method.metrics}
+        return {metric.name: metric.higher_is_better for metric in logged_metrics(self.method)}
 
     def dump_config(self) -> dict[str, Any]:
         config: dict[str, Any] = self.config.to_dict()
@@ -222,9 +229,11 @@ def _converse(lm: Any, requests: list[_Request]) -> list[str]:
     tasks = {request.task_name: request.task for request in requests}
     first = requests[0].task
     used = {key for task in tasks.values() for key in settings_in_force(task.method)}
-    for warning in settings_warnings(first.settings, used, first.model_args):
+    for warning in settings_warnings(first.given, used, first.model_args):
         logger.warning(warning)
     for name, task in tasks.items():
+        for caveat in task.benchmark.caveats:
+            logger.warning("%s: %s", name, caveat)
         gen_kwargs = task.config.generation_kwargs or {}
         task.decoding = Decoding(
             name, backend, task.chat, task.settings, gen_kwargs, task.method.temperature

@@ -2,36 +2,54 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import ClassVar, Generic, TypeVar
 
 from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.conversation import Conversation, Problem
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.methods.transcript import Transcript, Turn
 from lm_eval_tasks.scorers.grades import Grade, Metric
-from lm_eval_tasks.settings import Settings
+from lm_eval_tasks.scorers.replies import Reply
+from lm_eval_tasks.settings import Configurable, Settings
 
 B = TypeVar("B", bound=Benchmark)
 
 
-class Method(ABC, Generic[B]):
+class Method(Configurable, ABC, Generic[B]):
     """A way to put a benchmark's problems to a model. It knows nothing of the harness."""
 
-    uses: ClassVar[tuple[str, ...]] = ()
-    """The settings that it reads."""
+    requires: ClassVar[tuple[type, ...]] = ()
+    """The abilities that the benchmark must have."""
     assisted: ClassVar[bool] = False
     """Whether the model gets help from outside."""
     sees_gold: ClassVar[bool] = False
+    generates: ClassVar[bool] = True
     temperature: ClassVar[float] = 0.0
+    samples = 1
+    """How many alternative replies it draws for a problem."""
 
     def __init__(self, benchmark: B, settings: Settings) -> None:
+        super().__init__(settings)
         self.benchmark = benchmark
-        self.settings = settings
 
     @property
     def metrics(self) -> Sequence[Metric]:
         return self.benchmark.metrics
 
+    @property
+    def primary(self) -> str:
+        """The metric that decides."""
+        names = [metric.name for metric in self.metrics]
+        return self.benchmark.primary if self.benchmark.primary in names else names[0]
+
     def title(self, task: str) -> str:
-        return f"{task} (assisted)" if self.assisted else task
+        """The task's name wherever it is shown."""
+        labels = [*self.benchmark.labels, *(["assisted"] if self.assisted else [])]
+        return " ".join([task, *(f"({label})" for label in labels)])
+
+    def check(self, problem: Problem) -> None:
+        """Raise LogicError if the method cannot work on a problem. No model has been asked yet."""
 
     def start(self, problem: Problem) -> Conversation[str]:
         """The conversation about a problem, which is kept from the gold unless `sees_gold`."""
@@ -41,6 +59,32 @@ class Method(ABC, Generic[B]):
     def converse(self, problem: Problem) -> Conversation[str]:
         """Yield requests, and return the response to log."""
 
-    @abstractmethod
     def grade(self, problem: Problem, response: str) -> Grade:
         """Grade a logged response, with no model and no data files."""
+        return self.benchmark.grade(problem, self.transcript(problem, response).final_text)
+
+    def final(self, problem: Problem, turns: Sequence[Turn]) -> int | None:
+        """The index of the turn whose answer counts."""
+        return len(turns) - 1 if turns else None
+
+    def log(self, problem: Problem, turns: Sequence[Turn]) -> str:
+        return Transcript(turns, self.final(problem, turns)).write()
+
+    def transcript(self, problem: Problem, response: str) -> Transcript:
+        """A logged response as turns. `final` is decided again, as it is part of grading."""
+        try:
+            logged = Transcript.read(response)
+        except LogicError:
+            if response.startswith('{"format": '):  # a damaged one, or of a later release
+                raise
+            return one_turn(response)
+        return replace(logged, final=self.final(problem, logged.turns))
+
+    def by_round(self, problem: Problem, response: str) -> list[bool | None]:
+        """After each round of a solver loop, whether the verdict was right; None for no verdict."""
+        return []
+
+
+def one_turn(response: str) -> Transcript:
+    """A response that was logged as plain text. Its prompt stands beside it in the log."""
+    return Transcript([Turn("answer", "", Reply.of(response))], 0)

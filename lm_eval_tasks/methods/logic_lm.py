@@ -1,136 +1,148 @@
 """Logic-LM: the model writes a program, a solver runs it, and the model mends it if it must."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, ClassVar
+from dataclasses import dataclass, replace
+from typing import Literal
 
+from lm_eval_tasks import options
 from lm_eval_tasks.benchmarks.formalizable import Formalizable
 from lm_eval_tasks.conversation import Conversation, Problem, Prompt, Solve, ask
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.methods.base import Method
-from lm_eval_tasks.methods.transcript import read_transcript, write_transcript
-from lm_eval_tasks.scorers.grades import Grade, Metric, Score, Share
-from lm_eval_tasks.scorers.thinking import answer_text, is_unfinished
-from lm_eval_tasks.settings import Settings
+from lm_eval_tasks.methods.transcript import Turn
+from lm_eval_tasks.scorers.grades import Grade, Metric, Share, outcome_of
+from lm_eval_tasks.scorers.replies import Reply
+from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.solvers.programs import extract_program
 
 
-@dataclass
+@dataclass(frozen=True)
 class Attempt:
-    """A turn in which the model wrote a program."""
+    """A program that the model wrote, and what the solver made of it."""
 
-    step: str
+    turn: Turn
     round: int
-    prompt: str
-    reply: str
     program: str
     answer: str | None
     """The verdict, written as a reply to the plain task."""
     reason: str | None
     message: str
-    kept: bool = True
 
-
-@dataclass
-class Backup:
-    step: str
-    prompt: str | None
-    reply: str
+    def keep(self, kept: bool) -> bool:
+        self.turn.notes["kept"] = kept
+        return kept
 
 
 class LogicLM(Method[Formalizable]):
-    uses: ClassVar[tuple[str, ...]] = ("seed", "rounds", "backup")
+    class Options(options.Options):
+        seed: options.Seed = 0
+        rounds: options.Rounds = 3
+        backup: Literal["cot", "random", "none"] = "cot"
 
-    def __init__(self, benchmark: Formalizable, settings: Settings) -> None:
-        super().__init__(benchmark, settings.with_defaults(rounds=3))
+    requires = (Formalizable,)
 
     @property
     def metrics(self) -> Sequence[Metric]:
         return self.benchmark.loop_metrics
 
-    def converse(self, problem: Problem) -> Conversation[str]:
-        turns: list[Any] = []
-        first = yield from self.attempt(problem, self.benchmark.program_prompt(problem), 0, turns)
-        assert first, "the driver stops the run if an opening prompt does not fit"
-        final = yield from self.refine(problem, first, turns)
-        if final.answer is None and self.settings.backup == "cot":
-            prompt = self.benchmark.prompt(problem)
-            if (reply := (yield from ask(prompt))) is not None:
-                turns.append(Backup("backup", prompt.text, reply))
-        elif final.answer is None and self.settings.backup == "random":
-            guess = self.benchmark.guess(problem, Draws("guess", self.settings.seed, problem["id"]))
-            turns.append(Backup("backup", None, guess))
-        return write_transcript(turns=list(map(asdict, turns)))
+    def check(self, problem: Problem) -> None:
+        self.benchmark.check_solvable(problem)
 
-    def refine(self, problem: Problem, current: Attempt, turns: list[Any]) -> Conversation[Attempt]:
-        for number in range(1, self.settings.rounds + 1):
+    def converse(self, problem: Problem) -> Conversation[str]:
+        turns: list[Turn] = []
+        first = yield from self.attempt(problem, self.benchmark.program_prompt(problem), 0, turns)
+        assert first, "an opening prompt is always answered"
+        if first.turn.reply.finish != "refused":
+            last = yield from self.refine(problem, first, turns)
+            if last.answer is None:
+                yield from self._back_up(problem, turns)
+        return self.log(problem, turns)
+
+    def refine(
+        self, problem: Problem, current: Attempt, turns: list[Turn]
+    ) -> Conversation[Attempt]:
+        for number in range(1, self.options.rounds + 1):
             if current.answer is not None:
                 break
             prompt = self.benchmark.repair_prompt(problem, current.program, current.message)
             new = yield from self.attempt(problem, prompt, number, turns)
             if new is None:
                 break
-            new.kept = bool(new.program)  # a blank reply leaves nothing to mend next time
-            current = new if new.kept else current
+            if new.keep(bool(new.program)):  # a blank reply leaves nothing to mend next time
+                current = new
         return current
 
     def attempt(
-        self, problem: Problem, prompt: Prompt, number: int, turns: list[Any]
+        self, problem: Problem, prompt: Prompt, number: int, turns: list[Turn]
     ) -> Conversation[Attempt | None]:
         """Ask for a program, run it and log it."""
         reply = yield from ask(prompt)
         if reply is None:
             return None
-        language = self.benchmark.language
-        program = extract_program(answer_text(reply), language)
-        solved = yield Solve(program, problem, language)
-        verdict = solved.verdict
-        answer = None if verdict.reason else self.benchmark.reply_from(problem, solved)
-        step = "refine" if number else "formulate"
-        attempt = Attempt(
-            step, number, prompt.text, reply, program, answer, verdict.reason, verdict.message
+        language, examples = self.benchmark.language, self.benchmark.program_examples()
+        program = extract_program(
+            answer_text(reply), language, prompt=examples, cut_off=reply.cut_off
         )
-        turns.append(attempt)
-        return attempt
+        solved = yield Solve(program, problem, language, reply.cut_off)
+        verdict = solved.verdict
+        notes = {
+            "round": number,
+            "program": program,
+            "answer": None if verdict.reason else self.benchmark.reply_from(problem, solved),
+            "reason": verdict.reason,
+            "message": verdict.message,
+        }
+        step = "refine" if number else "formulate"
+        turns.append(Turn(step, prompt.text, reply, notes | {"kept": True}))
+        return Attempt(turns[-1], **notes)
+
+    def _back_up(self, problem: Problem, turns: list[Turn]) -> Conversation[None]:
+        if self.options.backup == "cot":
+            prompt = self.benchmark.prompt(problem)
+            if (reply := (yield from ask(prompt))) is not None:
+                turns.append(Turn("backup", prompt.text, reply))
+        elif self.options.backup == "random":
+            guess = self.benchmark.guess(problem, Draws("guess", self.options.seed, problem["id"]))
+            turns.append(Turn("backup", None, Reply(guess)))
+
+    def final(self, problem: Problem, turns: Sequence[Turn]) -> int:
+        """The backup, which is asked only if there is no verdict; or else the last kept program."""
+        return len(turns) - 1 if turns[-1].step == "backup" else self._kept(turns)
 
     def grade(self, problem: Problem, response: str) -> Grade:
-        turns = read_transcript(response)["turns"]
-        final = _standing(turns, self.settings.rounds)
-        grade = self.benchmark.grade(problem, self.graded_reply(turns))
-        ran, right = final.answer is not None, grade.outcome == "right"
-        scores: dict[str, Score] = {
+        transcript = self.transcript(problem, response)
+        program = transcript.turns[self._kept(transcript.turns)]
+        grade = self.benchmark.grade(problem, transcript.final_text)
+        ran = program.notes["answer"] is not None
+        failure = None if ran else _failure(program)
+        scores = {
             **grade.scores,
-            "solver_acc": float(ran and right),
+            "solver_acc": float(ran and grade.right),
             "exec_rate": float(ran),
-            "exec_acc": Share.when(ran, right),
+            "exec_acc": Share.when(ran, grade.right),
         }
-        outcome = grade.outcome if ran or right else _failure(final)
-        return Grade({metric.name: scores[metric.name] for metric in self.metrics}, outcome)
-
-    def graded_reply(self, turns: Sequence[dict[str, Any]]) -> str:
-        """The standing verdict, or else the backup's reply."""
-        backup: str = turns[-1]["reply"] if turns[-1]["step"] == "backup" else ""
-        return _standing(turns, self.settings.rounds).answer or backup
+        outcome = failure if failure and not grade.right else grade.outcome
+        notes = {"solver_failure": failure}
+        return replace(grade, scores=scores, outcome=outcome, notes=notes).only(self.metrics)
 
     def by_round(self, problem: Problem, response: str) -> list[bool | None]:
-        """After each round from 0, whether the verdict was right; None where there was none."""
-        turns = read_transcript(response)["turns"]
-        answers = (_standing(turns, number).answer for number in range(self.settings.rounds + 1))
+        turns = self.transcript(problem, response).turns
+        kept = (turns[self._kept(turns, number)] for number in range(self.options.rounds + 1))
         return [
-            None if answer is None else self.benchmark.grade(problem, answer).outcome == "right"
-            for answer in answers
+            None if answer is None else self.benchmark.grade_primary(problem, answer).right
+            for answer in (turn.notes["answer"] for turn in kept)
         ]
 
+    @staticmethod
+    def _kept(turns: Sequence[Turn], last_round: float = float("inf")) -> int:
+        """The index of the program that is in force after a round."""
+        notes = enumerate(turn.notes for turn in turns)
+        return max(at for at, note in notes if note.get("kept") and note["round"] <= last_round)
 
-def _standing(turns: Sequence[dict[str, Any]], number: int) -> Attempt:
-    kept = [turn for turn in turns if turn.get("kept") and turn["round"] <= number]
-    return Attempt(**kept[-1])
 
-
-def _failure(attempt: Attempt) -> str:
-    if is_unfinished(attempt.reply):
-        return "unfinished thinking"
-    return f"no verdict: {attempt.reason}" if attempt.reply.strip() else "empty"
+def _failure(program: Turn) -> str:
+    outcome = outcome_of(program.reply, answered=False, right=False)
+    return f"no verdict: {program.notes['reason']}" if outcome == "unreadable" else outcome
 
 
 METHOD = LogicLM

@@ -4,12 +4,13 @@ The paper published no prompts, so the words are ours.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Literal
 
 from lm_eval_tasks.conversation import Conversation, Problem, Prompt, ask
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.methods.logic_lm import Attempt, LogicLM
+from lm_eval_tasks.methods.transcript import Turn
 from lm_eval_tasks.scorers.choice import read_choice
 from lm_eval_tasks.solvers.programs import same_program
 
@@ -51,24 +52,17 @@ End with a line of the form "Answer: X", where X is one of these letters."""
 JUDGE_OPTIONS = ("A) Program A", "B) Program B", "C) They are equally faithful")
 
 
-@dataclass
-class Judgement:
-    step: str
-    round: int
-    prompt: str
-    reply: str
-    new_is: str
-    """The letter under which the revision was shown."""
-    choice: str | None
-
-
 class LogicLMPlusPlus(LogicLM):
-    uses = (*LogicLM.uses, "backtrack", "refine")
+    class Options(LogicLM.Options):
+        backtrack: bool = True
+        refine: Literal["all", "failed"] = "all"
 
-    def refine(self, problem: Problem, current: Attempt, turns: list[Any]) -> Conversation[Attempt]:
+    def refine(
+        self, problem: Problem, current: Attempt, turns: list[Turn]
+    ) -> Conversation[Attempt]:
         rejected: list[str] = []
-        for number in range(1, self.settings.rounds + 1):
-            if current.answer is not None and self.settings.refine == "failed":
+        for number in range(1, self.options.rounds + 1):
+            if current.answer is not None and self.options.refine == "failed":
                 break
             prompt = self._refine_prompt(problem, current, rejected)
             new = yield from self.attempt(problem, prompt, number, turns)
@@ -76,29 +70,28 @@ class LogicLMPlusPlus(LogicLM):
                 break
             unchanged = same_program(new.program, current.program, self.benchmark.language)
             if unchanged and current.answer is not None:
-                new.kept = False
+                new.keep(False)
                 break
             why = (
                 "it changed nothing"
                 if unchanged
                 else (yield from self._objection(problem, current, new, turns))
             )
-            new.kept = why is None
-            if new.kept:
+            if new.keep(why is None):
                 current, rejected = new, []
             else:  # or greedy decoding would write it again
                 rejected.append(REJECTED.format(why=why, program=new.program))
         return current
 
     def _objection(
-        self, problem: Problem, old: Attempt, new: Attempt, turns: list[Any]
+        self, problem: Problem, old: Attempt, new: Attempt, turns: list[Turn]
     ) -> Conversation[str | None]:
         """Why the revision should not replace the old program, if there is a reason."""
         if not new.program or (old.answer is not None and new.answer is None):
             return f"the solver gave no verdict on it ({new.reason})"
-        if not self.settings.backtrack or not old.program:
+        if not self.options.backtrack or not old.program:
             return None
-        new_first = Draws("judge", self.settings.seed, problem["id"], new.round).coin()
+        new_first = Draws("judge", self.options.seed, problem["id"], new.round).coin()
         first, second = (new, old) if new_first else (old, new)
         prompt = self._prompt(
             problem,
@@ -108,8 +101,10 @@ class LogicLMPlusPlus(LogicLM):
             options="\n".join(JUDGE_OPTIONS),
         )
         if (reply := (yield from ask(prompt))) is not None:
-            new_is, choice = "A" if new_first else "B", read_choice(reply, JUDGE_OPTIONS)
-            turns.append(Judgement("judge", new.round, prompt.text, reply, new_is, choice))
+            new_is = "A" if new_first else "B"
+            choice = read_choice(reply, JUDGE_OPTIONS, cut_off=reply.cut_off)
+            notes = {"round": new.round, "new_is": new_is, "choice": choice}
+            turns.append(Turn("judge", prompt.text, reply, notes))
             if choice in (new_is, "C"):
                 return None
         return "it was not judged to be as faithful to the problem"

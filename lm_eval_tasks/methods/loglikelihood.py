@@ -4,31 +4,34 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lm_eval_tasks.benchmarks.base import Benchmark
-from lm_eval_tasks.conversation import Conversation, Problem, Weigh
+from lm_eval_tasks.benchmarks.choices import MultipleChoice
+from lm_eval_tasks.conversation import Conversation, Loglikelihoods, Problem
 from lm_eval_tasks.methods.base import Method
-from lm_eval_tasks.methods.transcript import read_transcript, write_transcript
-from lm_eval_tasks.scorers.grades import Grade, Metric, outcome_of
+from lm_eval_tasks.methods.transcript import Transcript
+from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric
 
 LETTER_TOKENS = 2
 
 
-class Loglikelihood(Method[Benchmark]):
+class Loglikelihood(Method[MultipleChoice]):
+    requires = (MultipleChoice,)
+    generates = False
+
     @property
     def metrics(self) -> Sequence[Metric]:
-        return (Metric("acc"),)
+        return [metric for metric in self.benchmark.metrics if metric != NO_ANSWER]
 
     def converse(self, problem: Problem) -> Conversation[str]:
-        letters = [option[0] for option in problem["options"]]
-        scores = yield Weigh(replace(self.benchmark.prompt(problem), budget=LETTER_TOKENS), letters)
+        letters = [option[0] for option in self.benchmark.choices(problem)]
+        prompt = replace(self.benchmark.prompt(problem), budget=LETTER_TOKENS)
+        scores = yield Loglikelihoods(prompt, letters)
         finite = {k: v for k, v in zip(letters, scores, strict=True) if math.isfinite(v)}
-        return write_transcript(loglikelihoods=finite)
+        return Transcript([], notes={"loglikelihoods": finite}).write()
 
     def grade(self, problem: Problem, response: str) -> Grade:
-        scores = read_transcript(response)["loglikelihoods"]
+        scores = Transcript.read(response).notes["loglikelihoods"]
         letter = max(scores, key=scores.get, default="")  # the first of equals, as in the harness
-        right = letter == problem["answer"]
-        return Grade({"acc": float(right)}, outcome_of(letter, answered=bool(letter), right=right))
+        return self.benchmark.grade(problem, letter).only(self.metrics)
 
 
 METHOD = Loglikelihood

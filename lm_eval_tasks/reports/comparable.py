@@ -117,8 +117,8 @@ def _listed(values: Mapping[str, object]) -> str:
 
 
 def _settings(first: SavedTask, second: SavedTask) -> str:
-    a, b = (task.method.benchmark.settings for task in (first, second))
-    keys = [key for key in first.method.benchmark.uses if getattr(a, key) != getattr(b, key)]
+    a, b = (task.method.benchmark.settings_in_force() for task in (first, second))
+    keys = [key for key in a if a[key] != b.get(key)]
     return f" (they differ in the setting {', '.join(keys)})" if keys else ""
 
 

@@ -3,19 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lm_eval_tasks.benchmarks.grids import GridBenchmark, attributes_of
-from lm_eval_tasks.benchmarks.zebralogic_mc import lettered_choices
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.generators.draws import Draws
-from lm_eval_tasks.methods.logic_lm import LogicLM
-from lm_eval_tasks.methods.single_turn import SingleTurn
-from lm_eval_tasks.methods.transcript import read_transcript
-from lm_eval_tasks.methods.verification import grid_of, standing_reply
+from lm_eval_tasks.methods.transcript import Turn
 from lm_eval_tasks.runs.grading import GradedTask
 from lm_eval_tasks.runs.saved import Sample, SavedTask
-from lm_eval_tasks.scorers.voting import majority
 from lm_eval_tasks.scorers.zebra import broken_clues, gold_grid
 from lm_eval_tasks.solvers.zebra import cached_puzzle
 
@@ -64,8 +59,11 @@ def failures(run: GradedTask) -> list[Failure]:
 def _failure(task: SavedTask, sample: Sample, outcome: str) -> Failure:
     problem, benchmark = sample.problem, task.method.benchmark
     answer, replies = _replies(task, sample)
-    grid = _marked(problem, answer) if isinstance(benchmark, GridBenchmark) else None
-    passages = [Passage("Problem", _statement(problem), folded=grid is not None), *replies]
+    grid = _marked(benchmark, problem, answer) if isinstance(benchmark, GridBenchmark) else None
+    passages = [
+        Passage("Problem", benchmark.describe(problem).statement, folded=grid is not None),
+        *replies,
+    ]
     if grid is None:
         passages.append(Passage("Right answer", benchmark.target(problem)))
     if trace := problem.get("reasoning_trace"):
@@ -75,40 +73,36 @@ def _failure(task: SavedTask, sample: Sample, outcome: str) -> Failure:
 
 def _replies(task: SavedTask, sample: Sample) -> tuple[str, list[Passage]]:
     """The reply that was graded, and what to show of the response."""
-    if isinstance(task.method, SingleTurn):
-        return sample.response, [Passage("Reply", sample.response)]
-    transcript = read_transcript(sample.response)
-    if replies := transcript.get("samples"):
-        at = majority([grid_of(sample.problem, reply) for reply in replies]) or 0
-        heading = f"Sample {at + 1} of {len(replies)}, which the vote chose"
-        return replies[at], [Passage(heading, replies[at])]
-    if not (turns := transcript.get("turns")):
-        scores = transcript["loglikelihoods"].items()
-        return "", [Passage("Log-likelihoods", "\n".join(f"{k}: {v:.3f}" for k, v in scores))]
-    passages = [passage for at, turn in enumerate(turns, 1) for passage in _turn(at, turn)]
-    if isinstance(task.method, LogicLM):
-        return task.method.graded_reply(turns), passages
-    return standing_reply(sample.problem, turns), passages
+    transcript = task.method.transcript(sample.problem, sample.response)
+    turns, at = transcript.turns, transcript.final or 0
+    if task.method.samples > 1:
+        heading = f"Sample {at + 1} of {len(turns)}, which the vote chose"
+        return turns[at].reply, [Passage(heading, turns[at].reply)]
+    passages = [passage for turn in turns for passage in _turn(turn)]
+    passages += [Passage(key.capitalize(), _plain(note)) for key, note in transcript.notes.items()]
+    return transcript.final_text, passages
 
 
-def _turn(number: int, turn: dict[str, Any]) -> Iterator[Passage]:
-    name = turn.get("step", f"turn {number}").capitalize()
-    name = f"Round {turn['round']}: {name.lower()}" if "round" in turn else name
-    if turn["prompt"] is not None:
-        yield Passage(f"{name}, prompt", turn["prompt"], folded=True)
-    yield Passage(f"{name}, reply", turn["reply"])
-    if "message" in turn:
-        yield Passage(f"{name}, solver{'' if turn['kept'] else ' (set aside)'}", turn["message"])
+def _plain(note: object) -> str:
+    if not isinstance(note, dict):
+        return str(note)
+    return "\n".join(
+        f"{k}: {v:.3f}" if isinstance(v, float) else f"{k}: {v}" for k, v in note.items()
+    )
 
 
-def _statement(problem: Problem) -> str:
-    parts = [problem.get(key) for key in ("puzzle", "context", "problem", "question")]
-    choices = lettered_choices(problem) if "choices" in problem else []
-    return "\n".join([*filter(None, parts), *problem.get("options", choices)])
+def _turn(turn: Turn) -> Iterator[Passage]:
+    name, notes = turn.step.capitalize(), turn.notes
+    name = f"Round {notes['round']}: {name.lower()}" if "round" in notes else name
+    if turn.prompt:
+        yield Passage(f"{name}, prompt", turn.prompt, folded=True)
+    yield Passage(f"{name}, reply", turn.reply)
+    if "message" in notes:
+        yield Passage(f"{name}, solver{'' if notes['kept'] else ' (set aside)'}", notes["message"])
 
 
-def _marked(problem: Problem, reply: str) -> MarkedGrid | None:
-    if (grid := grid_of(problem, reply)) is None:
+def _marked(benchmark: GridBenchmark, problem: Problem, reply: str) -> MarkedGrid | None:
+    if (grid := benchmark.read(problem, reply)) is None:
         return None
     puzzle, attributes = cached_puzzle(problem["puzzle"]), attributes_of(problem)
     broken = broken_clues(puzzle, attributes, grid)

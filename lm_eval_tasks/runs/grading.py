@@ -10,6 +10,7 @@ from statistics import fmean
 
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.methods.accounting import grade_logged, logged_metrics
 from lm_eval_tasks.methods.best_of_n import BestOfN
 from lm_eval_tasks.methods.logic_lm import LogicLM
 from lm_eval_tasks.methods.single_turn import SingleTurn
@@ -60,7 +61,9 @@ def grade_tasks(
     """Several runs of one task, and the problems that any of them had."""
     rewards = [reward if isinstance(task.method, BestOfN) else None for task in tasks]
     graded = [
-        GradedTask(task, [*task.method.metrics, *(reward_metrics(task.method) if judge else ())])
+        GradedTask(
+            task, [*logged_metrics(task.method), *(reward_metrics(task.method) if judge else ())]
+        )
         for task, judge in zip(tasks, rewards, strict=True)
     ]
     problems: dict[str, Problem] = {}
@@ -94,7 +97,7 @@ def _grade(task: GradedTask, sample: Sample, reward: RewardModel | None) -> Grad
     method, problem, response = task.saved.method, sample.problem, sample.response
     place = f"{task.saved.path}, problem {sample.id}"
     try:
-        grade = method.grade(problem, response)
+        grade = grade_logged(method, problem, response, sample.endings)
         rounds = method.by_round(problem, response) if isinstance(method, LogicLM) else ()
         length = len(response) if isinstance(method, SingleTurn) else _length(response)
     except LogicError as error:
@@ -102,7 +105,7 @@ def _grade(task: GradedTask, sample: Sample, reward: RewardModel | None) -> Grad
     except (LookupError, TypeError, AttributeError, ValueError, ZeroDivisionError) as error:
         # No reply can raise these: the problem or the transcript around it is damaged.
         raise LogicError(f"{place} is not as {task.saved.name} logs it ({error!r})") from None
-    if set(grade.scores) != {metric.name for metric in method.metrics}:
+    if set(grade.scores) != {metric.name for metric in logged_metrics(method)}:
         raise LogicError(f"{place} does not fit the settings in its results file")
     asked = {key: value for key, value in problem.items() if key not in grade.notes}
     return Graded(

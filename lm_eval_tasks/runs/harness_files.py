@@ -10,9 +10,11 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.methods.accounting import REPLIES
 from lm_eval_tasks.recipe import build_method
 from lm_eval_tasks.runs.jsonfiles import read_json_lines, shaped
 from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, Run, Sample, SavedTask
+from lm_eval_tasks.scorers.replies import Ending
 from lm_eval_tasks.secrets import without_secrets
 from lm_eval_tasks.settings import Settings
 
@@ -59,6 +61,10 @@ class _Request(BaseModel):
 
 class _Requests(BaseModel):
     gen_args_0: _Request
+
+
+class _Endings(BaseModel):
+    replies: list[Ending]
 
 
 class _Line(BaseModel):
@@ -130,7 +136,7 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
         },
         conditions={
             **{key: value for key, value in decoding.items() if value not in (None, [])},
-            **{key: metadata.logic.get(key) for key in (*method.uses, "thinking")},
+            **{key: metadata.logic.get(key) for key in (*method.settings_in_force(), "thinking")},
         },
         available=count.original,
         reported={
@@ -168,11 +174,12 @@ def _samples(path: Path, expected: int, templated: bool) -> Iterator[Sample]:
             raise LogicError(f"{place}: the level or the answer is text, and must be a number")
         if (first := seen.setdefault(identifier, number)) != number:
             raise LogicError(f"{place}: the id {identifier} is repeated from line {first}")
+        endings = shaped(_Endings, {REPLIES: line.doc.pop(REPLIES, [])}, place).replies
         prompt = line.arguments.gen_args_0.arg_0
         if isinstance(prompt, str):
-            yield Sample(line.doc, line.resps[0][0], prompt, wrapped=templated)
+            yield Sample(line.doc, line.resps[0][0], prompt, templated, endings)
         else:
-            yield Sample(line.doc, line.resps[0][0], _chat_text(prompt[0], place))
+            yield Sample(line.doc, line.resps[0][0], _chat_text(prompt[0], place), False, endings)
     if len(seen) != expected or not seen:
         raise LogicError(
             f"{path} has {len(seen):,} samples, but its run had {expected:,}: it is cut off, "

@@ -78,7 +78,7 @@ class RewardModel:
 
 
 def reward_metrics(method: Method[Benchmark]) -> list[Metric]:
-    curve = [f"reward_at_{k}" for k in curve_points(method.settings.samples)]
+    curve = [f"reward_at_{k}" for k in curve_points(method.samples)]
     return [Metric(name) for name in ("reward_acc", *curve)]
 
 

@@ -9,6 +9,7 @@ from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.base import Method
+from lm_eval_tasks.scorers.replies import Ending
 
 SYSTEM_INSTRUCTION = "system instruction of the prompts"
 """A key of `SavedTask.terms`."""
@@ -22,6 +23,8 @@ class Sample:
     """The opening prompt, if it was saved."""
     wrapped: bool = False
     """Whether the prompt holds the markup of a chat template."""
+    endings: Sequence[Ending] = ()
+    """Of each reply. Runs of release 0.1 and of ZeroEval have none."""
 
     @property
     def id(self) -> str:

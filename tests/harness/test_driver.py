@@ -108,7 +108,7 @@ def test_the_results_record_what_was_in_force_and_no_key():
 
 @pytest.mark.parametrize(
     "logic",
-    [{"cuont": 1}, {"count": 0}, {"count": True}, {"count": "3"}, {"sizes": "4x4"}, {"sizes": []},
+    [{"cuont": 1}, {"count": 0}, {"count": True}, {"count": "3"}, {"sizes": 4}, {"sizes": []},
      {"sizes": ["big"]}, {"sizes": ["4x4", "4*4"]}, {"sizes": ["1x4"]}, {"seed": -1},
      {"thinking": "yes"}],
 )  # fmt: skip

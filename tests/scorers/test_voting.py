@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lm_eval_tasks.scorers.voting import grade_samples, majority, pass_at_k
+from lm_eval_tasks.scorers.zebra import grade_grid
 from tests.scorers.test_zebra import PROBLEM, RIGHT, WRONG
 
 
@@ -46,8 +47,9 @@ def test_the_vote_agrees_with_brute_force(grids):
 
 
 def test_one_set_of_samples_gives_the_curves():
-    assert grade_samples([WRONG, RIGHT, "?", RIGHT], PROBLEM).scores == {
-        "puzzle_acc": 0.5, "pass_at_n": 1, "majority_acc": 1,
+    grades = [grade_grid(reply, PROBLEM) for reply in (WRONG, RIGHT, "?", RIGHT)]
+    assert grade_samples(grades, majority, "puzzle_acc").scores == {
+        "puzzle_acc": 0.5, "acc": 0.5, "pass_at_n": 1, "majority_acc": 1,
         "pass_at_1": 0.5, "pass_at_2": pytest.approx(5 / 6), "pass_at_4": 1,
         "majority_at_1": 0.5, "majority_at_2": 0.5, "majority_at_4": 1,
     }  # fmt: skip

@@ -77,6 +77,7 @@ class Run:
             for key, value in output["results"][task].items()
             if key.endswith(",none") and "stderr" not in key
         }
+        self.usage = {key: self.scores.pop(key, None) for key in ("output_tokens", "truncated")}
         self.config = output["configs"].get(task)
         self.samples = output["samples"].get(task, [])
         self.responses = [sample["resps"][0][0] for sample in self.samples]

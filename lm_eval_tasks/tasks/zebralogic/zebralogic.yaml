@@ -5,4 +5,4 @@ recipe:
   benchmark: zebralogic
   method: single_turn
 metadata:
-  version: 1
+  version: 2

@@ -1,7 +1,8 @@
 include: ../_base_yaml
 task: zebralogic_bon
+tag: logic_suite_bon
 recipe:
   benchmark: zebralogic
   method: best_of_n
 metadata:
-  version: 1
+  version: 2

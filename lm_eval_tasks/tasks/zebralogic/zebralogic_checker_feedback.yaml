@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic
   method: checker_feedback
 metadata:
-  version: 1
+  version: 2

@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic_generated
   method: single_turn
 metadata:
-  version: 1
+  version: 2

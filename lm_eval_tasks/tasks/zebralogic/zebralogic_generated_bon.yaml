@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic_generated
   method: best_of_n
 metadata:
-  version: 1
+  version: 2

@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic_generated
   method: checker_feedback
 metadata:
-  version: 1
+  version: 2

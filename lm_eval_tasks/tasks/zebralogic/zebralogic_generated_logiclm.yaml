@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic_generated
   method: logic_lm
 metadata:
-  version: 1
+  version: 2

@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic_generated
   method: oracle_verify
 metadata:
-  version: 1
+  version: 2

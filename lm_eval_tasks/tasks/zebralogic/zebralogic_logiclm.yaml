@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic
   method: logic_lm
 metadata:
-  version: 1
+  version: 2

@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic
   method: oracle_verify
 metadata:
-  version: 1
+  version: 2

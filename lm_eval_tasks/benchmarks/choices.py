@@ -1,0 +1,31 @@
+"""What benchmarks have in common whose answer is an option's letter."""
+
+from collections.abc import Sequence
+
+from lm_eval_tasks.benchmarks.base import Benchmark
+from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.scorers import choice
+from lm_eval_tasks.scorers.grades import Grade, Metric
+from lm_eval_tasks.scorers.replies import Reply
+
+
+class MultipleChoice(Benchmark):
+    metrics: Sequence[Metric] = choice.METRICS
+    recheck = (
+        "Go through the given statements one by one, test your answer, and correct any mistake."
+    )
+    restate = (
+        'End with your final answer in the form "Answer: X", where X is one option\'s letter, even '
+        "if nothing changes."
+    )
+
+    def choices(self, problem: Problem) -> Sequence[str]:
+        """Each with its letter, as in `A) True`."""
+        return list(problem["options"])
+
+    def read(self, problem: Problem, text: str) -> str | None:
+        return choice.read_choice(text, self.choices(problem), cut_off=Reply.of(text).cut_off)
+
+    def grade(self, problem: Problem, reply: str) -> Grade:
+        question = {"options": self.choices(problem), "answer": self.target(problem)}
+        return choice.grade_choice(reply, question, cut_off=Reply.of(reply).cut_off)

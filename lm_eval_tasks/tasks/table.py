@@ -1,0 +1,118 @@
+"""Every task and group. `python -m lm_eval_tasks.tasks.table` writes their YAML files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+FOLDER = Path(__file__).parent
+METHODS = {
+    "": "single_turn",
+    "_bon": "best_of_n",
+    "_self_verify": "self_verify",
+    "_oracle_verify": "oracle_verify",
+    "_logiclm": "logic_lm",
+    "_logiclm_pp": "logic_lm_pp",
+}
+SUITE_TAGS = {"": "logic_suite", "_bon": "logic_suite_bon"}
+QUESTION_SETS = ("folio", "proofwriter", "ar_lsat")
+PAPER_FAMILIES = ("comparison", "transfer", "partwhole", "nonlinear", "moved")
+REGIMES = ("primitive", "range", "iid")
+MATHGAP_GROUP_METRICS = ("acc", "no_answer", "arithmetic_error", "logic_error", "other_error")
+
+# A change to a task's prompts, targets or grades raises its version. The others are at 1.
+_RAISED = {
+    2: (
+        "zebralogic_mc",
+        *(
+            puzzles + suffix
+            for puzzles in ("zebralogic", "zebralogic_generated")
+            for suffix in (*METHODS, "_checker_feedback")
+        ),
+        *(
+            questions + suffix
+            for questions in QUESTION_SETS
+            for suffix in ("", "_direct", "_logiclm", "_logiclm_pp")
+        ),
+        *(
+            f"mathgap{family}{regime}"
+            for family in ("", *(f"_{family}" for family in PAPER_FAMILIES))
+            for regime in ("", *(f"_{regime}" for regime in REGIMES))
+        ),
+    )
+}
+VERSIONS = {name: version for version, names in _RAISED.items() for name in names}
+
+File = tuple[str, dict[str, Any]]
+
+
+def files() -> dict[str, str]:
+    """The text of each file, by its path in this folder."""
+    every = (*_zebralogic(), *_questions(), *_mathgap())
+    return {path: yaml.safe_dump(content, sort_keys=False) for path, content in every}
+
+
+def _zebralogic() -> Iterator[File]:
+    for name in ("zebralogic", "zebralogic_generated"):
+        yield from _every_method("zebralogic", name, suite=name == "zebralogic", benchmark=name)
+        yield _task("zebralogic", f"{name}_checker_feedback", "checker_feedback", benchmark=name)
+    yield _task("zebralogic", "zebralogic_mc", "single_turn", benchmark="zebralogic_mc")
+
+
+def _questions() -> Iterator[File]:
+    for dataset in QUESTION_SETS:
+        for name, benchmark in ((dataset, "questions"),):
+            recipe: dict[str, Any] = {"benchmark": benchmark, "dataset": dataset}
+            yield from _every_method(dataset, name, suite=name == dataset, **recipe)
+            yield _task(dataset, f"{name}_direct", "single_turn", **recipe, direct=True)
+            yield _task(dataset, f"{name}_loglikelihood", "loglikelihood", **recipe, direct=True)
+
+
+def _mathgap() -> Iterator[File]:
+    for family in PAPER_FAMILIES:
+        name, suite = f"mathgap_{family}", family in PAPER_FAMILIES
+        yield from _every_method("mathgap", name, suite=suite, benchmark="mathgap", family=family)
+    yield _mathgap_group("mathgap", [f"mathgap_{family}" for family in PAPER_FAMILIES])
+    for regime in REGIMES:
+        families = [f for f in PAPER_FAMILIES if (f, regime) != ("moved", "primitive")]
+        names = [f"mathgap_{family}_{regime}" for family in families]
+        for name, family in zip(names, families, strict=True):
+            yield _task(
+                "mathgap", name, "single_turn", benchmark="mathgap", family=family, regime=regime
+            )
+        yield _mathgap_group(f"mathgap_{regime}", names)
+
+
+def _every_method(folder: str, name: str, *, suite: bool, **recipe: Any) -> Iterator[File]:
+    for suffix, method in METHODS.items():
+        yield _task(
+            folder, name + suffix, method, SUITE_TAGS.get(suffix) if suite else None, **recipe
+        )
+
+
+def _task(folder: str, name: str, method: str, tag: str | None = None, **recipe: Any) -> File:
+    return f"{folder}/{name}.yaml", {
+        "include": "../_base_yaml",
+        "task": name,
+        **({"tag": tag} if tag else {}),
+        **({"output_type": "multiple_choice"} if method == "loglikelihood" else {}),
+        "recipe": {**recipe, "method": method},
+        "metadata": {"version": VERSIONS.get(name, 1)},
+    }
+
+
+def _mathgap_group(name: str, tasks: list[str]) -> File:
+    return f"mathgap/_{name}.yaml", {
+        "group": name,
+        "task": tasks,
+        "aggregate_metric_list": [
+            {"metric": metric, "weight_by_size": True} for metric in MATHGAP_GROUP_METRICS
+        ],
+        "metadata": {"version": VERSIONS.get(name, 1)},
+    }
+
+
+if __name__ == "__main__":
+    for path, text in files().items():
+        (FOLDER / path).write_text(text, encoding="utf-8")
