@@ -1,0 +1,27 @@
+"""Words for rule theories, chosen so that none suggests or rules out another."""
+
+ATTRIBUTES = (
+    "agile", "ambitious", "artistic", "bold", "busy", "calm", "careful", "cheerful", "curious",
+    "elegant", "famous", "forgetful", "frugal", "funny", "gentle", "grateful", "healthy", "honest",
+    "humble", "hungry", "loyal", "lucky", "married", "musical", "nostalgic", "observant", "pale",
+    "polite", "practical", "punctual", "rich", "romantic", "sleepy", "slim", "strict", "strong",
+    "stubborn", "talkative", "tall", "tidy",
+)  # fmt: skip
+
+ANIMAL_VERBS = (
+    "admire", "groom", "call", "describe", "draw", "feed", "film", "follow", "greet", "guard",
+    "hear", "lift", "measure", "mention", "own", "pat", "praise", "remember", "rescue", "shelter",
+    "smell", "startle", "tickle", "train", "weigh", "amuse", "adopt", "examine", "warm", "wake",
+)  # fmt: skip
+"""What a person does to an animal. Each verb, here and below, takes a plain -s."""
+
+ANIMALS = (
+    "alpaca", "badger", "beaver", "bison", "camel", "crab", "crane", "crow", "deer", "donkey",
+    "dove", "duck", "elk", "emu", "falcon", "ferret", "finch", "fox", "frog", "gecko", "goat",
+    "goose", "hare", "heron", "ibis", "koala", "lamb", "lemur", "llama", "lynx", "mole", "moose",
+    "mule", "newt", "otter", "owl", "panda", "parrot", "pony", "puffin", "quail", "raven", "robin",
+    "seal", "sloth", "stork", "swan", "toad", "turtle", "walrus", "yak", "zebra",
+)  # fmt: skip
+
+PERSON_VERBS = ("advise", "employ", "invite", "trust", "tutor")
+"""What one person does to another. None of these goes both ways by its meaning."""
