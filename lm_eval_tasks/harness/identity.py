@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lm_eval_tasks.harness.backend import Backend
-from lm_eval_tasks.secrets import without_secrets
+from lm_eval_tasks.secrets import for_digest
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ _NOT_MODEL_FILE = re.compile(r"(optimizer|scheduler|rng_state|scaler|trainer_sta
 def model_identity(backend: Backend, model_args: Mapping[str, Any]) -> str:
     """A digest of the back end, the weights and the arguments that affect output."""
     facts = {**model_args, **_shown_by(backend)}
-    facts = without_secrets({k: v for k, v in facts.items() if not _HARMLESS.fullmatch(k)})
+    facts = for_digest({k: v for k, v in facts.items() if not _HARMLESS.fullmatch(k)})
     paths = {value for value in facts.values() if isinstance(value, str) and value}
     if not paths and backend.kind == "other":
         logger.warning(

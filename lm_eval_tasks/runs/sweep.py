@@ -18,7 +18,7 @@ from lm_eval_tasks.runs.finding import runs_at
 from lm_eval_tasks.runs.harness_files import RESULTS_NAME
 from lm_eval_tasks.runs.jsonfiles import read_json
 from lm_eval_tasks.runs.saved import Run
-from lm_eval_tasks.secrets import is_secret, without_login, without_secrets
+from lm_eval_tasks.secrets import for_digest, is_secret, without_login, without_secrets
 from lm_eval_tasks.textfiles import writing
 
 PLACEHOLDER = "@checkpoint"
@@ -54,7 +54,7 @@ class Sweep:
 
     def fingerprint(self, checkpoint: str) -> str:
         """Changes with the command, and with the content of any local model that it names."""
-        arguments = without_secrets(self._arguments(checkpoint))
+        arguments = for_digest(self._arguments(checkpoint))
         inner = arguments.get("subfolder") or ""
         paths = [Path(value) for value in arguments.values() if isinstance(value, str) and value]
         files = [files_digest(path / inner) for path in paths]
