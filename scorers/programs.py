@@ -74,14 +74,17 @@ def score_programs(jobs: Sequence[tuple[str, Mapping[str, Any], Language]]) -> l
         seconds=limits.WORKER_SECONDS,
         memory=limits.WORKER_MEMORY,
     )
-    grades = []
-    for number, (result, (_, problem, _)) in enumerate(zip(results, jobs, strict=True)):
-        if isinstance(result, Lost):
-            verdict = _LOST[result]
-            logger.warning("No verdict for %s: %s", problem.get("id", number), verdict.reason)
-            result = _grade(verdict, problem)
-        grades.append(result)
-    return grades
+    return [
+        lost_program(result, problem) if isinstance(result, Lost) else result
+        for result, (_, problem, _) in zip(results, jobs, strict=True)
+    ]
+
+
+def lost_program(why: Lost, problem: Mapping[str, Any]) -> ProgramGrade:
+    """The grade of a program whose worker did not come back."""
+    verdict = _LOST[why]
+    logger.warning("No verdict for %s: %s", problem.get("id", "a program"), verdict.reason)
+    return _grade(verdict, problem)
 
 
 def _grade(verdict: Verdict, problem: Mapping[str, Any]) -> ProgramGrade:
