@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-SIGNS = str.maketrans("−–－＋＝×⋅·∗÷’", "---+=****/'")
+SIGNS = dict(zip("−–－＋＝×⋅·∗÷’", "---+=****/'", strict=True))
 
 
 class Rewrites:
@@ -20,9 +20,14 @@ class Rewrites:
 
 
 # No pattern scans a stretch of unbounded length twice, so each takes linear time.
-_REDUCE = Rewrites(
-    ("{\\\u2009\u202f", r"(?<=\d)(?:\{,\}|,\\!|\\,|[\u2009\u202f])(?=\d{3}(?!\d))", ","),
-    ("{", r"(?<=\d)\{\.\}(?=\d)", "."),
+# A pattern that starts on a literal is searched for many times faster than one that looks behind.
+_UNMARK = Rewrites(
+    (
+        ("{,", ",\\", "\\,", *"\u2009\u202f"),
+        r"(\d)(?:\{,\}|,\\!|\\,|[\u2009\u202f])(?=\d{3}(?!\d))",
+        r"\1,",
+    ),
+    (["{."], r"(?<=\d)\{\.\}(?=\d)", "."),
     ("\\$", r"\\\\(?![A-Za-z]{2})|\\[\[\]]|\$\$|\\(?:begin|end)\{[a-z*]{1,20}\}", "\n"),
     ("\\", r"\\[dt]?frac\{(\d{1,40})\}\{(\d{1,40})\}", r" \1/\2 "),
     ("\\", r"\\[dt]?frac\{([^{}]{1,200})\}\{([^{}]{1,200})\}", r"((\1)/(\2))"),
@@ -30,26 +35,27 @@ _REDUCE = Rewrites(
     ("\\", r"\\div(?![A-Za-z])", " / "),
     (
         "\\>→⇒⟹",
-        r"\\(?:implies|(?:Long|long)?[Rr]ightarrow|to|q?quad)(?![A-Za-z])|[=-]>|[→⇒⟹]",
+        r"\\(?:implies|(?:Long|long)?[Rr]ightarrow|to|q?quad)(?![A-Za-z])|=>|->|→|⇒|⟹",
         ";",
     ),
-    ("\\~&", r"\\[,;:! ]|[~&]", " "),
+    ("\\~&", r"\\[,;:! ]|~|&", " "),
     (("= -", "=-", "{", "negative"), r"(?:(?<=[={]) ?- |\bnegative )(?=\d)", " -"),
-    ("*", r"(?<=\d)\*\*(?=\d)", "^"),
+    ("*", r"\*\*(?<=\d\*\*)(?=\d)", "^"),
     # Markup is marked before it is dropped: between two digits it has to leave a gap.
     (
         "\\{}$`*_",
         r"\\(?:boxed|fbox|text[a-z]{0,2}|math[a-z]{2}|left|right|displaystyle)(?![A-Za-z])"
-        r"|\\[()$]|[{}$`]|\*{2,}|__",
+        r"|\\[()$]|\{|\}|\$|`|\*\*+|__",
         "\0",
     ),
-    ("\0", r"(?<=\d)\x00+(?=\d)", " "),
-    ("\0", r"\x00+", ""),
-    ([""], r"[^\S\n]+", " "),
-    ("\n", r" ?\n\s*", "\n"),
+    ("\0", r"\x00(?<=\d\x00)\x00*(?=\d)", " "),
+    ("\0", r"\x00", ""),
+)
+_UNSTRESS = Rewrites(
+    (["\n\n"], r"\n\n+", "\n"),
     # An asterisk that does not stand evenly between two operands is emphasis or a bullet.
-    ("*", r"(?<![\w)])(?<![\w)] )\*|(?<= )\*(?! )|(?<! )\*(?![\w(-])", ""),
-    ("_", r"(?<!\w)_(?=-?\d)|(?<=[\d.])_(?!\w)", ""),
+    ("*", r"\*(?:(?<![\w)]\*)(?<![\w)] \*)|(?<= \*)(?! )|(?<! \*)(?![\w(-]))", ""),
+    ("_", r"_(?:(?<!\w_)(?=-?\d)|(?<=[\d.]_)(?!\w))", ""),
 )
 
 
@@ -59,4 +65,6 @@ def single_spaced(text: str) -> str:
 
 def plain_text(text: str) -> str:
     """The text with ASCII operators, single spaces and no markup."""
-    return _REDUCE(text.translate(SIGNS)).strip()
+    for sign, plain in SIGNS.items():
+        text = text.replace(sign, plain)
+    return _UNSTRESS(single_spaced(_UNMARK(text))).strip()

@@ -7,8 +7,9 @@ from typing import Any
 from lm_eval_tasks.scorers.equations import Equation, read_equations
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, Score, Share, outcome_of
 from lm_eval_tasks.scorers.markup import plain_text
-from lm_eval_tasks.scorers.numbers import Number, last_number, value_of
+from lm_eval_tasks.scorers.numbers import Number, ending, last_number, value_of
 from lm_eval_tasks.scorers.proof_steps import first_missed_step
+from lm_eval_tasks.scorers.stated_number import stated_number
 from lm_eval_tasks.scorers.thinking import answer_text
 
 ERRORS = ("arithmetic_error", "logic_error", "other_error")
@@ -17,7 +18,9 @@ ERRORS = ("arithmetic_error", "logic_error", "other_error")
 MAX_ANALYSED_LENGTH = 100_000
 ANALYSED_PER_STEP = 1000
 
-QUESTION = re.compile(r"(?<![A-Za-z\d])Q:")
+QUESTION = re.compile(r"Q(?<![A-Za-z\d]Q):")
+# The lenient reading also stops at a new problem under another heading.
+NEXT_PROBLEM = re.compile(r"\n[ #*]*(?:Question|Problem)(?: \d+)?\**:\s*(.*)")
 QUESTION_END = re.compile(r"\?|\bA:")
 DIGITS = re.compile(r"\d+")
 ENDING_LENGTH = 200
@@ -33,6 +36,7 @@ BOXED_ENDING = re.compile(r"\\boxed\{[^\n]+\}[\s$*\\\])]*\Z")
 def metrics(levels: Iterable[int]) -> tuple[Metric, ...]:
     return (
         Metric("acc"),
+        Metric("acc_lenient"),
         NO_ANSWER,
         *(Metric(f"acc_level_{level}", pooled=True) for level in levels),
         *(Metric(error, higher_is_better=False) for error in ERRORS),
@@ -41,8 +45,7 @@ def metrics(levels: Iterable[int]) -> tuple[Metric, ...]:
 
 def read_number(reply: str, problem: Mapping[str, Any]) -> Number | None:
     """The reply's last number, which is the paper's reading. The gold is not needed."""
-    text, _ = _own_part(plain_text(answer_text(reply)), problem.get("problem"))
-    number = last_number(text)
+    number = _last_number(answer_text(reply), problem.get("problem"))
     return value_of(number) if number else None
 
 
@@ -53,18 +56,22 @@ def grade_number(
     *,
     cut_off: bool | None = None,
 ) -> Grade:
-    """Grade a reply by its last number.
+    """Grade a reply by its last number, and leniently by the answer that it states.
 
     The problem needs only `answer`. Its `level`, `steps` and `problem` are used if it has them.
     `cut_off` says whether the reply hit its budget; if that is unknown, its ending has to tell.
     """
-    answer = answer_text(reply)
-    text, ran_on = _own_part(plain_text(answer), problem.get("problem"))
-    number = last_number(text)
+    answer, statement = answer_text(reply), problem.get("problem")
+    number = _last_number(answer, statement)
     value = value_of(number) if number else None
     right = value is not None and value == problem["answer"]
+    stated = stated_number(_before_next_problem(answer, statement), statement)
+    right_as_stated = stated is not None and stated == problem["answer"]
     error = missed = None
-    if not right:
+    if not right and right_as_stated:
+        error = "other_error"  # its fault is the number that it ends on, not its reasoning
+    elif not right:
+        text, ran_on = _own_part(plain_text(answer), statement)
         steps = problem.get("steps", ())
         analysed = _opening(text, MAX_ANALYSED_LENGTH + ANALYSED_PER_STEP * len(steps))
         equations = list(read_equations(analysed))
@@ -74,12 +81,29 @@ def grade_number(
         missed = first_missed_step(analysed, equations, steps)
     scores: dict[str, Score] = {
         "acc": float(right),
+        "acc_lenient": float(right_as_stated),
         "no_answer": float(number is None),
         **{f"acc_level_{n}": Share.when(n == problem.get("level"), right) for n in levels},
         **{name: float(name == error) for name in ERRORS},
     }
     outcome = outcome_of(reply, answered=number is not None, right=right)
     return Grade(scores, outcome, {"first_missed_step": missed}, value)
+
+
+def _last_number(answer: str, statement: str | None) -> re.Match[str] | None:
+    may_run_on = "Q" in answer
+    text, _ = _own_part(plain_text(answer if may_run_on else ending(answer)), statement)
+    return last_number(text)
+
+
+def _before_next_problem(answer: str, statement: str | None) -> str:
+    """The reply up to any new problem. A heading over the given problem starts no new one."""
+    text, _ = _own_part(answer, statement)
+    first = DIGITS.search(text)
+    for heading in NEXT_PROBLEM.finditer(text, first.end() if first else len(text)):
+        if set(DIGITS.findall(heading[1])) - set(DIGITS.findall(statement or "")):
+            return text[: heading.start()]
+    return text
 
 
 def _own_part(text: str, statement: str | None) -> tuple[str, bool]:

@@ -13,11 +13,23 @@ UNSIGNED = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 # or "- 5". Letters of scripts written without spaces do not count as operands.
 MINUS = r"(?<![A-Za-z\d)\]-])(?<![\d)] )-"
 NUMBER = re.compile(rf"(?P<minus>{MINUS})?(?P<digits>{UNSIGNED})(?:/(?P<over>\d+))?")
+_TO_LAST_DIGIT = re.compile(r".*\d", re.DOTALL)
+ENDING_CONTEXT = 300
 
 
 def last_number(text: str) -> re.Match[str] | None:
-    last = deque(NUMBER.finditer(text), maxlen=1)
-    return last[0] if last else None
+    if not (digits := _TO_LAST_DIGIT.match(text)):
+        return None
+    word = text.rfind(" ", 0, digits.end()) + 1
+    return deque(NUMBER.finditer(text, word), maxlen=1)[0]
+
+
+def ending(text: str) -> str:
+    """The text from a line or sentence well before its last digit, to save reading the rest."""
+    digits = _TO_LAST_DIGIT.match(text)
+    before = max(0, digits.end() - ENDING_CONTEXT) if digits else 0
+    line = text.rfind("\n", 0, before) + 1
+    return text[line if before - line <= ENDING_CONTEXT else text.rfind(". ", 0, before) + 1 :]
 
 
 def value_of(number: re.Match[str]) -> Number | None:

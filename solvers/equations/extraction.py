@@ -63,11 +63,18 @@ class _Draft:
     query: list[_Row] | None = None
 
 
-def extract_equations(reply: str) -> str:
-    """The program as it is solved and shown back to the model, or "" if there is none."""
+def extract_equations(reply: str, *, cut_off: bool | None = None) -> str:
+    """The program as it is solved and shown back to the model, or "" if there is none.
+
+    `cut_off` says whether the reply hit its budget. Its last line may then be half a query.
+    """
     if len(reply) > MAX_REPLY or reply == TOO_LONG:
         return TOO_LONG
     text = reply.encode(errors="replace").decode()
+    if cut_off and ":::" not in (parts := text.rpartition("\n"))[2]:
+        # A heading stays, so that an earlier program does not take the place of this one.
+        heading = _HEADING.fullmatch(unlisted(tidy(parts[2])))
+        text = text if heading and not heading["query"] else parts[0]
     # Markup can hide markup. Text that never settles is no program that a model meant.
     for _ in range(_PASSES):
         if (found := _find(text)) == text:

@@ -21,10 +21,10 @@ _UPDATE = re.compile(r"([^=]*[^= ]) ?([-+*/])=([^=]+)")
 _NAMED = 5
 
 
-def run_equations(text: str) -> Verdict:
+def run_equations(text: str, *, cut_off: bool | None = None) -> Verdict:
     """Solve the program in a reply. Whatever the text, the result is a verdict or a reason."""
     try:
-        return _solve(extract_equations(text))
+        return _solve(extract_equations(text, cut_off=cut_off))
     except NoVerdict as fault:
         return fault.verdict
 

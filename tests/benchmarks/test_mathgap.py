@@ -22,7 +22,7 @@ def test_accuracy_per_level_and_the_first_missed_step():
     result = run(script, "mathgap_comparison", {"levels": [6, 7], "count": 3})
     assert result.scores == {
         "acc": 0.5, "acc_level_6": 1, "acc_level_7": 0, "no_answer": 0,
-        "arithmetic_error": 0.5, "logic_error": 0, "other_error": 0,
+        "arithmetic_error": 0.5, "logic_error": 0, "other_error": 0, "acc_lenient": 0.5,
     }  # fmt: skip
     right, wrong = (sample["doc"] for sample in result.samples[:2])
     assert right["first_missed_step"] is None

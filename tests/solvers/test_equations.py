@@ -159,6 +159,13 @@ def test_a_program_that_is_cut_off_is_not_replaced_by_an_earlier_one():
         assert solved(f"{WRONG}\nOr rather:\n{PLAIN[:end]}") in ("syntax", "not determined")
 
 
+def test_half_a_query_is_not_solved():
+    whole = f"{WRONG}\nOr rather:\n" + program("ada = 5\nben = 8", "ben - ada ::: The gap.")
+    start = whole.rindex("Equations:") + len("Equations:")
+    answers = {run_equations(whole[:end], cut_off=True).answer for end in range(start, len(whole))}
+    assert answers == {None, "3"}
+
+
 @pytest.mark.parametrize(
     "line",
     [

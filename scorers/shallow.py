@@ -1,0 +1,17 @@
+"""What a rule that does no reasoning scores on a task. A test measures each on the data."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class ShallowRule(NamedTuple):
+    rule: str
+    score: float
+    """Its accuracy on the task's default problems, to two places."""
+
+
+SHALLOW_RULES: Mapping[str, ShallowRule] = {
+    "proofwriter": ShallowRule('answer False if the statement has "not", otherwise True', 0.65),
+    "zebralogic_mc": ShallowRule("pick the option that the clues mention least", 0.94),
+    "mathgap_partwhole": ShallowRule("add up all the numbers", 1.0),
+}
