@@ -188,8 +188,9 @@ def _response_format(template: Mapping[str, Any] | None) -> Format | None:
     if not thought:
         return None
     closer = _anchor(fields.get("content", {}), "open") or _anchor(thought, "close")
-    if closer and TAG.search(closer.pattern.replace("\\", "")):
-        closer = None
+    # Known tags add nothing, and are no sign of thinking: TRL gives Qwen2.5 the template of Qwen3.
+    if not closer or TAG.search(closer.pattern.replace("\\", "")):
+        return None
     return Format(_anchor(thought, "open"), closer)
 
 
