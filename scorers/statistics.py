@@ -1,4 +1,4 @@
-"""Intervals, paired tests and their correction, for scores between 0 and 1."""
+"""Intervals, paired tests and their correction."""
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, special, stats
+from scipy import optimize, special
 
-from lm_eval_tasks.scorers.grades import Score, as_share, pool
+from lm_eval_tasks.scorers.grades import Score, as_share
 
 ALPHA = 0.05
 Clusters = Sequence[Hashable] | None
@@ -29,71 +29,120 @@ class Difference(NamedTuple):
     p: float
 
 
-class _Column(NamedTuple):
-    value: float
-    residuals: NDArray[np.float64]
-    """Each cluster's part in the error of the value."""
-    counted: NDArray[np.bool_]
-    """The clusters that have any weight."""
+class Column(NamedTuple):
+    """One run's scores, summed within each cluster."""
+
+    values: NDArray[np.float64]
+    weights: NDArray[np.float64]
     binary: bool
-    weight: float
+    """Whether each problem is right or wrong."""
+    bounded: bool
+    """Whether each score is between 0 and 1, unlike a count of tokens."""
+
+    @classmethod
+    def of(cls, scores: Sequence[Score], clusters: Clusters = None) -> "Column | None":
+        """None if no problem counts."""
+        shares = [as_share(score) for score in scores]
+        values = np.array([share.value for share in shares], dtype=float)
+        weights = np.array([share.weight for share in shares], dtype=float)
+        if not weights.any():
+            return None
+        binary = bool(np.isin(values, (0, 1)).all() and np.isin(weights, (0, 1)).all())
+        bounded = bool(((values >= 0) & (values <= weights)).all())
+        if clusters is not None:
+            numbers: dict[Hashable, int] = {}
+            places = [numbers.setdefault(cluster, len(numbers)) for cluster in clusters]
+            values, weights = (np.bincount(places, x).astype(float) for x in (values, weights))
+        return cls(values, weights, binary, bounded)
+
+    @property
+    def weight(self) -> float:
+        return float(self.weights.sum())
+
+    @property
+    def value(self) -> float:
+        return math.fsum(self.values) / self.weight
+
+    @property
+    def residuals(self) -> NDArray[np.float64]:
+        """Each cluster's part in the error of the value."""
+        return (self.values - self.value * self.weights) / self.weight
+
+    def estimate(self) -> Estimate:
+        """With Wilson's interval; if not binomial, at the effective sample size."""
+        value, units = self.value, int(np.count_nonzero(self.weights))
+        variance = cluster_variance(self.residuals, units)
+        if not self.bounded:
+            return t_interval(value, math.sqrt(variance), units - 1, math.inf)
+        if not variance or (self.binary and units == self.weight):
+            return wilson(value, units)
+        size = value * (1 - value) / variance
+        size = min(size, self.weight) if self.binary else size  # clusters never narrow it
+        return wilson(value, size, units - 1)
+
+    def less(self, other: "Column") -> Difference:
+        """On the same problems in the same order.
+
+        Right-or-wrong scores on independent problems get McNemar's exact test, and all others a
+        paired t-test with a cluster-robust standard error.
+        """
+        gap, units = self.value - other.value, int(np.count_nonzero(self.weights + other.weights))
+        error = math.sqrt(cluster_variance(self.residuals - other.residuals, units))
+        limit = 1.0 if self.bounded and other.bounded else math.inf
+        interval = t_interval(gap, error, units - 1, limit)
+        changed = int(((self.values != other.values) | (self.weights != other.weights)).sum())
+        if not changed:
+            return Difference(interval, 1.0)
+        if self.binary and other.binary and units == self.weight == other.weight:
+            wins = int((self.values > other.values).sum())
+            tail = special.bdtr(min(wins, changed - wins), changed, 0.5)
+            return Difference(interval, min(1.0, 2 * float(tail)))
+        # A t-test takes three equal gaps for certainty, but three coins agree one time in four.
+        return Difference(interval, max(t_test(gap, error, units - 1), 0.5 ** (changed - 1)))
 
 
 def estimate(scores: Sequence[Score], clusters: Clusters = None) -> Estimate | None:
-    """The pooled score with Wilson's interval; if not binomial, at the effective sample size."""
-    column = _column(scores, clusters)
-    if column is None:
-        return None
-    value, units = column.value, int(column.counted.sum())
-    variance = _variance(column.residuals, units)
-    size, quantile = float(units), stats.norm.ppf(1 - ALPHA / 2)
-    if variance and not (column.binary and units == column.weight):
-        size = value * (1 - value) / variance
-        size = min(size, column.weight) if column.binary else size  # clusters never narrow it
-        quantile = stats.t.ppf(1 - ALPHA / 2, units - 1)
-    pull = quantile**2 / size
-    centre = (value + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * value * (1 - value) + pull**2 / 4) / (1 + pull)
-    low, high = max(0.0, centre - reach), min(1.0, centre + reach)
-    return Estimate(value, float(min(low, value)), float(max(high, value)))
+    column = Column.of(scores, clusters)
+    return None if column is None else column.estimate()
 
 
 def difference(
     first: Sequence[Score], second: Sequence[Score], clusters: Clusters = None
 ) -> Difference | None:
-    """First less second, on the same problems in the same order.
+    a, b = Column.of(first, clusters), Column.of(second, clusters)
+    return None if a is None or b is None else a.less(b)
 
-    Right-or-wrong scores on independent problems get McNemar's exact test, and all others a paired
-    t-test with a cluster-robust standard error.
-    """
-    a, b = _column(first, clusters), _column(second, clusters)
-    if a is None or b is None:
-        return None
-    gap, units = a.value - b.value, int((a.counted | b.counted).sum())
-    error = math.sqrt(_variance(a.residuals - b.residuals, units))
-    interval, p = Estimate(gap, None, None), float(gap == 0)
-    if error:
-        reach = float(stats.t.ppf(1 - ALPHA / 2, units - 1)) * error
-        interval = Estimate(gap, max(-1.0, gap - reach), min(1.0, gap + reach))
-        p = 2 * float(stats.t.sf(abs(gap) / error, units - 1))
 
-    pairs = list(zip(map(as_share, first), map(as_share, second), strict=True))
-    changed = [at for at, (x, y) in enumerate(pairs) if x != y]
-    if not changed:
-        return Difference(interval, 1.0)
-    if a.binary and b.binary and units == a.weight == b.weight:
-        wins = sum(x.value > y.value for x, y in pairs)
-        return Difference(interval, float(stats.binomtest(wins, len(changed)).pvalue))
-    # A t-test takes three equal gaps for certainty, but three coins agree one time in four.
-    coins = len(changed if clusters is None else {clusters[at] for at in changed})
-    return Difference(interval, max(p, 0.5 ** (coins - 1)))
+def wilson(value: float, size: float, freedom: float = math.inf) -> Estimate:
+    pull = _quantile(freedom) ** 2 / size
+    centre = (value + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * value * (1 - value) + pull**2 / 4) / (1 + pull)
+    low, high = max(0.0, centre - reach), min(1.0, centre + reach)
+    return Estimate(value, min(low, value), max(high, value))
+
+
+def t_interval(value: float, error: float, freedom: float, limit: float = 1.0) -> Estimate:
+    if not error:
+        return Estimate(value, None, None)
+    reach = _quantile(freedom) * error
+    return Estimate(value, max(-limit, value - reach), min(limit, value + reach))
+
+
+def t_test(gap: float, error: float, freedom: float) -> float:
+    """The two-sided p-value."""
+    return 2 * float(special.stdtr(freedom, -abs(gap) / error)) if error else float(gap == 0)
+
+
+def cluster_variance(residuals: NDArray[np.float64], units: int) -> float:
+    squares = float(residuals @ residuals)
+    return squares * units / (units - 1) if units > 1 and squares > 1e-24 else 0.0
 
 
 def ryan(p_values: Mapping[tuple[int, int], float], runs: int) -> dict[tuple[int, int], float]:
     """Correct the p-values of all pairs `(i, j)`, `i < j`, of runs numbered in order of score.
 
     This is Ryan's step-down procedure. Like Holm's it bounds the chance of any false difference,
-    but it asks less of neighbours, which is where a winner is decided.
+    but it asks less of neighbours.
     """
     adjusted: dict[tuple[int, int], float] = {}
     for i, j in sorted(combinations(range(runs), 2), key=lambda pair: pair[0] - pair[1]):
@@ -114,7 +163,7 @@ def error_per_step(steps: Sequence[int], right: Sequence[bool]) -> Estimate:
     best = optimize.minimize_scalar(
         deviance, bounds=(least, most), method="bounded", options={"xatol": 1e-9}
     )
-    limit = best.fun + stats.chi2.ppf(1 - ALPHA, 1)
+    limit = best.fun + _quantile(math.inf) ** 2
 
     def bound(end: float) -> float:
         if deviance(end) <= limit:
@@ -125,21 +174,6 @@ def error_per_step(steps: Sequence[int], right: Sequence[bool]) -> Estimate:
     return Estimate(value, bound(least), bound(most))
 
 
-def _column(scores: Sequence[Score], clusters: Clusters) -> _Column | None:
-    shares = list(map(as_share, scores))
-    if (value := pool(shares)) is None:
-        return None
-    values = np.array([share.value for share in shares], dtype=float)
-    weights = np.array([share.weight for share in shares], dtype=float)
-    binary = bool(np.isin(values, (0, 1)).all() and np.isin(weights, (0, 1)).all())
-    if clusters is not None:
-        numbers: dict[Hashable, int] = {}
-        places = [numbers.setdefault(cluster, len(numbers)) for cluster in clusters]
-        values, weights = (np.bincount(places, part).astype(float) for part in (values, weights))
-    weight = float(weights.sum())
-    return _Column(value, (values - value * weights) / weight, weights > 0, binary, weight)
-
-
-def _variance(residuals: NDArray[np.float64], units: int) -> float:
-    squares = float(residuals @ residuals)
-    return squares * units / (units - 1) if units > 1 and squares > 1e-24 else 0.0
+def _quantile(freedom: float) -> float:
+    level = 1 - ALPHA / 2
+    return float(special.ndtri(level) if math.isinf(freedom) else special.stdtrit(freedom, level))
