@@ -114,7 +114,7 @@ def test_a_harness_that_does_not_fit_gets_one_line_and_keeps_other_tasks(env, wh
     assert "lm-eval-logic: this release of lm-eval does not fit" in line
 
 
-def test_an_editable_harness_and_one_that_reads_the_entry_point(env, wheel):
+def test_an_editable_harness(env, wheel):
     download = [
         "download",
         "--no-deps",
@@ -131,13 +131,6 @@ def test_an_editable_harness_and_one_that_reads_the_entry_point(env, wheel):
     where = env.python("-c", "import lm_eval; print(lm_eval.__file__)").stdout.strip()
     assert Path(where).is_relative_to(checkout)
     assert env.finds_tasks()
-
-    with (checkout / "lm_eval/tasks/manager.py").open("a") as manager:
-        manager.write(
-            "from importlib.metadata import entry_points\n"
-            'print(*{point.load().__name__ for point in entry_points(group="lm_eval.tasks")})\n'
-        )
-    assert env.python("-c", FINDS_TASKS.format(None)).stdout == "lm_eval_tasks.tasks\nFalse\n"
 
 
 def test_the_lower_packages_import_nothing_heavy():

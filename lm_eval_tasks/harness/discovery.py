@@ -1,10 +1,10 @@
-"""Add our task folder to the harness's TaskManager."""
+"""Add our task folder, and those of packages that extend us, to the harness's TaskManager."""
 
 import functools
 import inspect
 import logging
-import re
-import sys
+from importlib.metadata import entry_points
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -22,23 +22,44 @@ def extend_task_manager(tasks_package: ModuleType) -> None:
             "are off; install lm-eval 0.4.12 or 0.4.13."
         )
         return
-    if _reads_entry_points(tasks_package):
-        return
     original = manager.__init__
     signature = inspect.signature(original)
 
     @functools.wraps(original)
     def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
         call = signature.bind(self, *args, **kwargs)
-        given = call.arguments.get("include_path")
+        given, metadata = call.arguments.get("include_path"), call.arguments.get("metadata")
         paths = list(given) if isinstance(given, (list, tuple)) else [given] if given else []
-        ours = Path(TASKS).resolve()
-        if not any(ours.is_relative_to(Path(path).resolve()) for path in paths):
-            call.arguments["include_path"] = [TASKS, *paths]
+        missing = [
+            folder
+            for folder in _task_folders()
+            if not any(folder.is_relative_to(Path(path).resolve()) for path in paths)
+        ]
+        call.arguments["include_path"] = [*missing, *paths]
+        if metadata and "logic" in metadata:
+            from lm_eval_tasks.settings import dotted  # slow, and other runs do not need it
+
+            call.arguments["metadata"] = dotted(metadata)
         original(*call.args, **call.kwargs)
-        self.include_path = given
+        self.include_path, self.metadata = given, metadata
 
     manager.__init__ = __init__
+
+
+def _task_folders() -> list[Path]:
+    """Ours, and `tasks/` in each package that has a benchmark or a method. None is imported."""
+    groups = entry_points()
+    packages = {
+        point.module.partition(".")[0]
+        for kind in ("benchmarks", "methods")
+        for point in groups.select(group=f"lm_eval_logic.{kind}")
+    }
+    folders = [
+        Path(location, "tasks")
+        for spec in filter(None, map(find_spec, sorted(packages)))
+        for location in spec.submodule_search_locations or ()
+    ]
+    return list(dict.fromkeys(f.resolve() for f in (Path(TASKS), *folders) if f.is_dir()))
 
 
 def _fits(manager: Any) -> bool:
@@ -55,18 +76,4 @@ def _fits(manager: Any) -> bool:
     return (
         all(hasattr(owner, name) for owner, name in needed)
         and "include_path" in inspect.signature(manager.__init__).parameters
-    )
-
-
-def _reads_entry_points(tasks_package: ModuleType) -> bool:
-    """Whether the harness's task loading names the entry-point group that we declare."""
-    prefix = tasks_package.__name__
-    files = [
-        getattr(module, "__file__", None)
-        for name, module in list(sys.modules.items())
-        if name.startswith(prefix) or (name.startswith("lm_eval.") and "plugin" in name)
-    ]
-    source = "".join(Path(file).read_text("utf-8", "replace") for file in files if file)
-    return bool(
-        re.search("entry.?point", source) and re.search(r"""["']lm_eval\.tasks["']""", source)
     )

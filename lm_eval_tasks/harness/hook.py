@@ -1,4 +1,4 @@
-"""Make the harness find our tasks, until it reads the `lm_eval.tasks` entry point itself.
+"""Make the harness find our tasks: it has no entry point for them.
 
 `lm_eval_tasks.pth` runs `install` at every interpreter start, so this module imports only what
 the interpreter has loaded by then.
