@@ -33,7 +33,7 @@ def test_the_interval_of_a_lead_is_welchs():
     found = Standings([[part(x=a, y=b)], [part(x=c, y=d)]]).difference("x", "y")
     welch = stats.ttest_ind((a - b) / 2, (d - c) / 2, equal_var=False)
     assert found.estimate[1:] == approx(tuple(welch.confidence_interval()))
-    assert found.p >= welch.pvalue
+    assert found.p == approx(welch.pvalue)
 
 
 def test_the_same_replies_under_a_second_method_add_no_certainty():
