@@ -18,12 +18,14 @@ _Vector = NDArray[np.float64]
 
 
 class Part(NamedTuple):
-    """One way in which a benchmark was run. A benchmark's parts share its weight equally."""
+    """One way in which a benchmark was run. A benchmark's parts share its weight."""
 
     scores: Mapping[str, Sequence[Score]]
     """Of each run, on the same problems in the same order. Some problem must count for each."""
     clusters: Sequence[Hashable]
     """For each problem, its story or else its id. It holds across the parts of a benchmark."""
+    weight: float = 1.0
+    """Relative to the benchmark's other parts."""
 
 
 class Resolution(NamedTuple):
@@ -44,9 +46,9 @@ class _Stratum(NamedTuple):
 
 
 class Standings:
-    """The overall score is the unweighted mean over benchmarks, of scores between 0 and 1.
+    """The overall score is the unweighted mean over benchmarks.
 
-    One benchmark with one part may have any scores, and gets the tests of `statistics`.
+    One benchmark with one part gets the tests of `statistics`.
     """
 
     def __init__(self, benchmarks: Sequence[Sequence[Part]], higher_is_better: bool = True) -> None:
@@ -54,7 +56,8 @@ class Standings:
         self._columns: dict[str, list[Column]] = {run: [] for run in benchmarks[0][0].scores}
         self._strata: dict[str, list[_Stratum]] = {run: [] for run in self._columns}
         for parts in benchmarks:
-            self._add(parts, 1 / len(benchmarks))
+            self._add(parts, 1 / len(benchmarks) / sum(part.weight for part in parts))
+        self._bounded = all(column.bounded for own in self._columns.values() for column in own)
 
     def _add(self, parts: Sequence[Part], weight: float) -> None:
         numbers: dict[Hashable, int] = {}
@@ -70,8 +73,9 @@ class Standings:
                     raise ValueError(f"{run} has no score")
                 self._columns[run].append(column)
                 total = column.weight
-                sums[:, at] += (column.values / total, column.residuals, column.weights / total)
-            strata.append(_Stratum(*(sums * weight / len(parts))))
+                vectors = (column.values / total, column.residuals, column.weights / total)
+                sums[:, at] += np.multiply(vectors, part.weight)
+            strata.append(_Stratum(*(sums * weight)))
 
     @cached_property
     def scores(self) -> dict[str, Estimate]:
@@ -116,7 +120,8 @@ class Standings:
         p = statistics.t_test(gap, error, freedom)
         # A small benchmark weighs as much as a large one, and its few gaps may all agree by luck.
         p = max(p, _sign_flip_test(np.concatenate([stratum.values for stratum in gaps])))
-        return Difference(statistics.t_interval(gap, error, freedom), p)
+        limit = 1.0 if self._bounded else math.inf
+        return Difference(statistics.t_interval(gap, error, freedom, limit), p)
 
     def resolution(self, first: str, second: str) -> Resolution | None:
         """None if the runs have the same score in every cluster."""
@@ -131,8 +136,11 @@ class Standings:
         if len(self._columns[run]) == 1:
             return self._columns[run][0].estimate()
         strata = self._strata[run]
-        value = min(1.0, math.fsum(float(stratum.values.sum()) for stratum in strata))
+        value = math.fsum(float(stratum.values.sum()) for stratum in strata)
         variance, freedom = _variance(strata)
+        if not self._bounded:
+            return statistics.t_interval(value, math.sqrt(variance), freedom, math.inf)
+        value = min(1.0, value)
         if not 1e-12 < value < 1 - 1e-12:  # Kish's effective sample size
             return statistics.wilson(value, 1 / sum(float(s.weights @ s.weights) for s in strata))
         # A few problems that all went one way show no variance, but are no certainty.

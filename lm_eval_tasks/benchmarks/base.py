@@ -1,9 +1,9 @@
 """What a benchmark provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, overload
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, overload
 
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.digests import digest_of
@@ -12,7 +12,7 @@ from lm_eval_tasks.scorers.grades import Grade, Metric
 from lm_eval_tasks.scorers.voting import plurality
 from lm_eval_tasks.settings import Configurable
 
-__all__ = ["Benchmark", "Description", "Generated", "digest_of"]
+__all__ = ["Benchmark", "Description", "Generated", "MarkedGrid", "digest_of"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,22 @@ class Description:
     """Of a right guess."""
     solution: str | None = None
     """A worked one."""
+    band: str | None = None
+    """A range of levels that the benchmark's paper reports on, such as `small`."""
+    sides: Mapping[str, int] = field(default_factory=dict)
+    """The two numbers that make up its level, if there are two, such as houses and attributes."""
+    steps: int | None = None
+    """Of its proof."""
+
+
+class MarkedGrid(NamedTuple):
+    """An answer in rows and columns, with its faults."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[tuple[str, str | None]]]
+    """Each cell as given, and the right value if that is another."""
+    clues: Sequence[tuple[str, bool]]
+    """Each clue, and whether the answer breaks it."""
 
 
 class Benchmark(Configurable, ABC):
@@ -41,6 +57,8 @@ class Benchmark(Configurable, ABC):
     shots = 0
     scale: str | None = None
     """What a description's `difficulty` measures."""
+    effort_scale: str | None = None
+    """What `effort` counts."""
     labels: tuple[str, ...] = ()
     """Shown after the task's name, where it is not the task as published."""
     caveats: tuple[str, ...] = ()
@@ -90,6 +108,17 @@ class Benchmark(Configurable, ABC):
     def describe(self, problem: Problem) -> Description:
         shown = self.without_gold(problem).items()
         return Description("\n".join(f"{key}: {value}" for key, value in shown if key != "id"))
+
+    def effort(self, problem: Problem) -> float | None:
+        """A solver's measure of how hard the problem is; None if that takes too much work."""
+        return None
+
+    def mark(self, problem: Problem, reply: str) -> MarkedGrid | None:
+        """The reply's answer with its faults, where a table can show them."""
+        return None
+
+    def check_logged(self, problem: Problem) -> None:
+        """Raise LogicError if a problem from a samples file would be graded wrongly in silence."""
 
     def target(self, problem: Problem) -> str:
         return str(problem["answer"])

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import TypedDict
 
 from lm_eval_tasks.benchmarks.abilities import Checkable
-from lm_eval_tasks.benchmarks.base import Description
+from lm_eval_tasks.benchmarks.base import Description, MarkedGrid
 from lm_eval_tasks.benchmarks.formalizable import SEPARATOR, Formalizable, fill
 from lm_eval_tasks.benchmarks.program_prompts import ZEBRA_GUIDE, ZEBRA_PROGRAM, ZEBRA_REPAIR
 from lm_eval_tasks.conversation import Problem, Prompt
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.scorers import zebra
 from lm_eval_tasks.scorers.grades import Grade, Metric, outcome_of
@@ -19,6 +20,7 @@ from lm_eval_tasks.scorers.programs import ProgramGrade, zebra_declarations
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.scorers.voting import majority
 from lm_eval_tasks.solvers.zebra import Size, cached_puzzle
+from lm_eval_tasks.solvers.zebra.conflicts import estimate_conflicts
 
 SCALE = "log10 search space"
 BUDGET = 4096
@@ -45,6 +47,7 @@ class GridBenchmark(Formalizable, Checkable):
     gold = ("solution",)
     metrics: Sequence[Metric] = zebra.METRICS
     scale = SCALE
+    effort_scale = "Z3 conflicts"
     language = "constraints"
     repair = ZEBRA_REPAIR
     recheck = (
@@ -86,8 +89,39 @@ class GridBenchmark(Formalizable, Checkable):
 
     def describe(self, problem: Problem) -> Description:
         size = Size.parse(problem["size"])
-        difficulty = math.log10(size.search_space)
-        return Description(problem["puzzle"], level=str(size), difficulty=difficulty)
+        return Description(
+            problem["puzzle"],
+            level=str(size),
+            difficulty=math.log10(size.search_space),
+            band=size.bucket,
+            sides=size._asdict(),
+        )
+
+    def effort(self, problem: Problem) -> float | None:
+        try:
+            return estimate_conflicts(cached_puzzle(problem["puzzle"]))
+        except LogicError:  # a user's puzzle, in words that we cannot read
+            return None
+
+    def mark(self, problem: Problem, reply: str) -> MarkedGrid | None:
+        if (grid := self.read(problem, reply)) is None:
+            return None
+        attributes = attributes_of(problem)
+        rows = [
+            [(str(house), None)]
+            + [
+                (given or "(blank)", None if given == gold else gold)
+                for given, gold in zip(*pair, strict=True)
+            ]
+            for house, pair in enumerate(zip(grid, zebra.gold_grid(problem), strict=True), 1)
+        ]
+        try:
+            puzzle = cached_puzzle(problem["puzzle"])
+        except LogicError:
+            return MarkedGrid(["House", *attributes], rows, [])
+        broken = zebra.broken_clues(puzzle, attributes, grid)
+        clues = [(line, at in broken) for at, line in enumerate(puzzle.clue_lines)]
+        return MarkedGrid(["House", *attributes], rows, clues)
 
     def feedback(self, problem: Problem, reply: str) -> str | None:
         grid = self.read(problem, reply)

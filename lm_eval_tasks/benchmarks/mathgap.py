@@ -146,7 +146,12 @@ class MathGap(Formalizable, Scalable):
             level=None if level is None else str(level),
             difficulty=level,
             solution=problem.get("reasoning_trace"),
+            steps=len(problem.get("steps") or ()) or None,
         )
+
+    def check_logged(self, problem: Problem) -> None:
+        if any(isinstance(problem.get(key), str) for key in ("level", "answer")):
+            raise LogicError("the level or the answer is text, and must be a number")
 
     def statement(self, problem: Problem) -> str:
         return str(problem["problem"])

@@ -1,7 +1,7 @@
 """What a method provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import ClassVar, Generic, TypeVar
 
@@ -26,6 +26,8 @@ class Method(Configurable, ABC, Generic[B]):
     sees_gold: ClassVar[bool] = False
     generates: ClassVar[bool] = True
     temperature: ClassVar[float] = 0.0
+    counted_notes: ClassVar[tuple[str, ...]] = ()
+    """The notes of its grades whose values reports count, whatever the outcome."""
     samples = 1
     """How many alternative replies it draws for a problem."""
 
@@ -43,10 +45,13 @@ class Method(Configurable, ABC, Generic[B]):
         names = [metric.name for metric in self.metrics]
         return self.benchmark.primary if self.benchmark.primary in names else names[0]
 
+    @property
+    def labels(self) -> list[str]:
+        return [*self.benchmark.labels, *(["assisted"] if self.assisted else [])]
+
     def title(self, task: str) -> str:
         """The task's name wherever it is shown."""
-        labels = [*self.benchmark.labels, *(["assisted"] if self.assisted else [])]
-        return " ".join([task, *(f"({label})" for label in labels)])
+        return titled(task, self.labels)
 
     def check(self, problem: Problem) -> None:
         """Raise LogicError if the method cannot work on a problem. No model has been asked yet."""
@@ -83,6 +88,10 @@ class Method(Configurable, ABC, Generic[B]):
     def by_round(self, problem: Problem, response: str) -> list[bool | None]:
         """After each round of a solver loop, whether the verdict was right; None for no verdict."""
         return []
+
+
+def titled(name: str, labels: Iterable[str]) -> str:
+    return " ".join([name, *(f"({label})" for label in dict.fromkeys(labels))])
 
 
 def one_turn(response: str) -> Transcript:

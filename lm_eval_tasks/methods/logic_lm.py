@@ -40,6 +40,7 @@ class LogicLM(Method[Formalizable]):
         backup: Literal["cot", "random", "none"] = "cot"
 
     requires = (Formalizable,)
+    counted_notes = ("solver_failure",)
 
     @property
     def metrics(self) -> Sequence[Metric]:

@@ -1,12 +1,41 @@
 """The ZebraLogic paper's measure of difficulty: the conflicts that Z3 meets on a puzzle."""
 
+from collections.abc import Iterator
+from statistics import fmean
+from typing import NamedTuple
+
 import z3
 
 from lm_eval_tasks.solvers.zebra.puzzle import RELATIONS, Puzzle
 
 
+class _Search(NamedTuple):
+    conflicts: int
+    finished: bool
+    work: int
+    """In Z3's own steps, with that of the searches before it."""
+
+
 def count_conflicts(puzzle: Puzzle, *, runs: int = 32) -> float:
     """The mean over `runs` seeded searches, with an integer house number for each value."""
+    return fmean(search.conflicts for search in _searches(puzzle, runs, limit=0))
+
+
+def estimate_conflicts(
+    puzzle: Puzzle, *, runs: int = 8, enough: int = 100_000, limit: int = 500_000
+) -> float | None:
+    """With no new search after `enough` work. None if one search takes more than `limit`."""
+    counts = []
+    for search in _searches(puzzle, runs, limit):
+        if not search.finished:
+            return None
+        counts.append(search.conflicts)
+        if search.work >= enough:
+            break
+    return fmean(counts)
+
+
+def _searches(puzzle: Puzzle, runs: int, limit: int) -> Iterator[_Search]:
     context = z3.Context()
     houses = puzzle.houses
     house_of = [z3.Int(f"v{value}", context) for value in range(len(puzzle.values))]
@@ -17,13 +46,10 @@ def count_conflicts(puzzle: Puzzle, *, runs: int = 32) -> float:
         facts.append(RELATIONS[form](house_of[first], other))
     formula = z3.And(facts)
 
-    total = 0
     for seed in range(runs):
         solver = z3.SimpleSolver(ctx=context)
-        solver.set(random_seed=seed)
+        solver.set(random_seed=seed, rlimit=limit)  # 0 is no limit
         solver.add(formula)
-        solver.check()
-        statistics = solver.statistics()
-        if "conflicts" in statistics.keys():  # noqa: SIM118 (not a dict)
-            total += statistics.get_key_value("conflicts")
-    return total / runs
+        finished = solver.check() != z3.unknown
+        counts = dict(iter(solver.statistics()))
+        yield _Search(counts.get("conflicts", 0), finished, counts.get("rlimit count", 0))
