@@ -1,6 +1,7 @@
 """MathGAP problems: proof trees, put into words together with their worked solutions."""
 
 from lm_eval_tasks.generators.mathgap.families import (
+    ALL_FAMILIES,
     FAMILIES,
     Family,
     Order,
@@ -13,6 +14,7 @@ from lm_eval_tasks.generators.mathgap.families import (
 from lm_eval_tasks.generators.mathgap.problems import VERSION, draw_examples, generate_problem
 
 __all__ = [
+    "ALL_FAMILIES",
     "FAMILIES",
     "VERSION",
     "Family",

@@ -1,11 +1,14 @@
 """Irrelevant sentences: each is about a new person or another thing, so no proof can use it."""
 
 from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.generators.mathgap.families import Style
 from lm_eval_tasks.generators.mathgap.forms import Comparison, Container, Fact, Transfer
 from lm_eval_tasks.generators.mathgap.vocabulary import Item, Topic
+
+T = TypeVar("T")
 
 
 def irrelevant_facts(
@@ -33,7 +36,7 @@ def irrelevant_facts(
             yield Comparison(stranger, person, number), topic.whole
 
 
-def scatter(draws: Draws, sentences: Sequence[str], extras: Sequence[str]) -> list[str]:
+def scatter(draws: Draws, sentences: Sequence[T], extras: Sequence[T]) -> list[T]:
     """Put `extras` in random places, keeping the order of `sentences` and their opening."""
     total = len(sentences) + len(extras)
     places = set(draws.sample(range(1, total), len(extras)))

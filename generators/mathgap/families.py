@@ -1,4 +1,4 @@
-"""The paper's five families, the settings that go beyond its grid, and their limits."""
+"""The paper's five families and the mixed one, the settings beyond its grid, and their limits."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ Regime = Literal["primitive", "range", "iid"]
 
 MAX_LINEAR_DEPTH = 1000
 MAX_WIDTH = 1000
+MAX_STEPS = 1000
 MAX_NONLINEAR_DEPTH = 12
 MAX_DISTRACTORS = 100
 MAX_NUMBER = 10**9
@@ -21,6 +22,8 @@ MOVED_DEPTH = 5
 
 PAPER_TOKENS = 4096
 TOKENS_PER_SENTENCE = 64
+MIXED_SENTENCES = 32
+"""Those that the paper's budget has room for, in a problem outside its families."""
 # A fact and its step write four numbers, and many tokenizers spend a token on each digit.
 TOKENS_PER_DIGIT = 4
 
@@ -37,20 +40,23 @@ PAPER_STYLE = Style()
 
 @dataclass(frozen=True)
 class Family:
-    measure: Literal["depth", "width", "distance"]
+    measure: Literal["depth", "width", "distance", "steps"]
     """What a level counts."""
     levels: tuple[int, ...]
-    """The paper's test levels."""
+    """The default ones: for the paper's families, its test levels."""
     allowed: range
     range_levels: tuple[int, ...]
     """The levels of the range regime's examples."""
     shots: int
-    build: Callable[[Builder, int], Step]
+    build: Callable[[Builder, int], Step] | None
+    """None for the mixed family, whose problems have several trees."""
     primitive: Callable[[Builder], Step] | None
     width: Callable[[int], int]
     """The most facts that a problem of a level has."""
     shuffles: bool = True
     """False where the order carries meaning, so that `order="shuffled"` leaves it alone."""
+    count: int = 400
+    """Problems per level, by default."""
 
 
 FAMILIES = {
@@ -107,12 +113,26 @@ FAMILIES = {
         shuffles=False,
     ),
 }
+"""The paper's."""
+MIXED = Family(
+    measure="steps",
+    levels=(1, 3, 10, 25, 60),
+    allowed=range(1, MAX_STEPS + 1),
+    range_levels=(),
+    shots=0,
+    build=None,
+    primitive=None,
+    width=lambda steps: 3 * steps + 1,
+    shuffles=False,
+    count=40,
+)
+ALL_FAMILIES = {**FAMILIES, "mixed": MIXED}
 
 
 def family_named(name: str) -> Family:
-    if name not in FAMILIES:
-        raise LogicError(f"family: {name!r} is not one of {', '.join(FAMILIES)}")
-    return FAMILIES[name]
+    if name not in ALL_FAMILIES:
+        raise LogicError(f"family: {name!r} is not one of {', '.join(ALL_FAMILIES)}")
+    return ALL_FAMILIES[name]
 
 
 def check_request(family: str, levels: Iterable[int], style: Style) -> None:
@@ -120,10 +140,11 @@ def check_request(family: str, levels: Iterable[int], style: Style) -> None:
     spec, levels = family_named(family), tuple(levels)
     if not levels or len(set(levels)) < len(levels):
         raise LogicError(f"levels: give at least one level and none twice, not {list(levels)}")
+    measure = "number of steps" if spec is MIXED else spec.measure
     for level in levels:
         if not _within(level, spec.allowed[0], spec.allowed[-1]):
             raise LogicError(
-                f"levels: the {spec.measure} of a {family} problem is a whole number from "
+                f"levels: the {measure} of a {family} problem is a whole number from "
                 f"{spec.allowed[0]} to {spec.allowed[-1]}, not {level!r}"
             )
     if style.order not in get_args(Order):
@@ -144,6 +165,8 @@ def check_request(family: str, levels: Iterable[int], style: Style) -> None:
 def check_examples(family: str, regime: str, shots: int) -> None:
     """Refuse a prompt regime that a family lacks, or that `shots` examples cannot fill."""
     spec = family_named(family)
+    if spec is MIXED:
+        raise LogicError("mixed is zero-shot: only the paper's families have regimes of examples")
     if regime not in get_args(Regime):
         raise LogicError(f"regime: {regime!r} is not one of {', '.join(get_args(Regime))}")
     if not _within(shots, 0, MAX_SHOTS):
@@ -169,9 +192,10 @@ def range_levels(spec: Family, level: int) -> list[int]:
 def token_budget(family: str, level: int, style: Style = PAPER_STYLE) -> int:
     """The paper's budget, plus room for every sentence and digit beyond the family's grid."""
     check_request(family, [level], style)
-    spec = FAMILIES[family]
+    spec = ALL_FAMILIES[family]
     sentences = spec.width(level) + style.distractors
-    more_sentences = max(0, sentences - spec.width(spec.levels[-1]))
+    covered = MIXED_SENTENCES if spec is MIXED else spec.width(spec.levels[-1])
+    more_sentences = max(0, sentences - covered)
     more_digits = max(0, len(str(style.numbers[1])) - len(str(PAPER_STYLE.numbers[1])))
     return (
         PAPER_TOKENS

@@ -13,6 +13,7 @@ from lm_eval_tasks.generators.mathgap.families import (
     range_levels,
 )
 from lm_eval_tasks.generators.mathgap.forms import Step, depth_of, post_order
+from lm_eval_tasks.generators.mathgap.mixed import write_mixed
 from lm_eval_tasks.generators.mathgap.trees import Builder
 from lm_eval_tasks.generators.mathgap.vocabulary import (
     Item,
@@ -34,11 +35,20 @@ def generate_problem(
     in those can be compared problem by problem.
     """
     check_request(family, [level], style)
+    key = _key(family, level, seed, index)
+    if family == "mixed":
+        written = write_mixed(key, level, style)
+    else:
+        written = _write(key, family, level, style)
     return {
         "id": f"mathgap-s{seed}-{family}-{level}-{index}",
         "family": family,
         "level": level,
-        **_write(_key(family, level, seed, index), family, level, style),
+        **(
+            _write(key, family, level, style)
+            if family in FAMILIES
+            else write_mixed(key, level, style)
+        ),
     }
 
 
@@ -81,6 +91,7 @@ def _write(
     bare, topic = draw_topic(draws, category=category, unlike=unlike)
     builder = Builder(draws, style.numbers)
     if level is not None:
+        assert spec.build is not None, "each of the paper's families has one"
         root = spec.build(builder, level)
     else:
         assert spec.primitive is not None, "check_examples refuses this"

@@ -44,6 +44,9 @@ class Item:
     def described(self, attribute: str) -> "Item":
         return Item(f"{attribute} {self.one}", f"{attribute} {self.many}")
 
+    def counted(self, quantity: int) -> str:
+        return self.one if quantity == 1 else self.many
+
 
 def _item(word: str) -> Item:
     return Item(word, word + ("es" if word.endswith(("ch", "sh", "s", "x")) else "s"))
@@ -80,6 +83,8 @@ GOODS = tuple(
     }.items()
     for stuff in stuffs.split()
 )
+HOLDERS = _items("basket bowl bucket carton crate pouch tin tray tub")
+CONTENTS = _items("bead button candle crayon eraser magnet marble pebble pencil spoon stamp")
 ATTRIBUTES = _words("blue green large purple red small striped white yellow")
 CATEGORIES = (
     Topic(Item("piece of fruit", "pieces of fruit"), _items("apple banana lemon peach pear plum")),

@@ -80,7 +80,7 @@ class Writer:
                 d=names[fact.like.poorer],
                 items=item.many,
             )
-        n, items = fact.quantity, _counted(item, fact.quantity)
+        n, items = fact.quantity, item.counted(fact.quantity)
         if isinstance(fact, Container):
             template = pick(OPENING if self.timed else CONTAINER)
             return template.format(a=names[fact.agent], n=n, items=items)
@@ -102,7 +102,7 @@ class Writer:
     def conclude(self, step: Step, item: Item) -> tuple[str, str]:
         """A step as a sentence, and in short: `Ada: 9 - 5 = 4`, `Ada - Ben: 7 - 4 = 3`."""
         found, names = step.conclusion, self.names
-        equation, items = f"{step.expression} = {found.quantity}", _counted(item, found.quantity)
+        equation, items = f"{step.expression} = {found.quantity}", item.counted(found.quantity)
         if isinstance(found, Container):
             a, has = names[found.agent], "now has" if self.timed else "has"
             return f"So {a} {has} {equation} {items}.", f"{a}: {equation}"
@@ -110,7 +110,3 @@ class Writer:
             a, b = names[found.richer], names[found.poorer]
             return f"So {a} has {equation} more {items} than {b}.", f"{a} - {b}: {equation}"
         return f"So together they have {equation} {items}.", f"total: {equation}"
-
-
-def _counted(item: Item, quantity: int) -> str:
-    return item.one if quantity == 1 else item.many

@@ -59,12 +59,10 @@ class MathGap(Formalizable, Scalable):
     )
 
     def __init__(self, settings: Settings, family: str, regime: str | None = None) -> None:
-        if family not in mathgap.FAMILIES:
-            raise LogicError(f"the recipe's family is one of {', '.join(mathgap.FAMILIES)}")
-        spec = mathgap.FAMILIES[family]
-        super().__init__(
-            settings.with_defaults(count=getattr(spec, "count", 400), levels=spec.levels)
-        )
+        if family not in mathgap.ALL_FAMILIES:
+            raise LogicError(f"the recipe's family is one of {', '.join(mathgap.ALL_FAMILIES)}")
+        spec = mathgap.ALL_FAMILIES[family]
+        super().__init__(settings.with_defaults(count=spec.count, levels=spec.levels))
         if self.options.order == "shuffled" and not spec.shuffles:
             self.caveats = (
                 f"the order of {family} problems carries meaning, so it stays canonical.",

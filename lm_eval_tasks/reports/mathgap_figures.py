@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from lm_eval_tasks.generators.mathgap import FAMILIES
+from lm_eval_tasks.generators.mathgap import ALL_FAMILIES
 from lm_eval_tasks.reports import drawing
 from lm_eval_tasks.reports.comparison import TaskComparison
 from lm_eval_tasks.reports.drawing import Picture, Styles
@@ -17,7 +17,7 @@ _REGIMES = {None: "zero-shot", "primitive": "primitive", "range": "range", "iid"
 def by_level_and_regime(tasks: Sequence[TaskComparison], styles: Styles) -> Iterator[Picture]:
     """A figure for each family, with a panel for each of its regimes."""
     leaves = [t for t in tasks if t.saved.recipe["benchmark"] == "mathgap" and not t.parts]
-    for family in FAMILIES:
+    for family in ALL_FAMILIES:
         regimes = [
             (title, task)
             for regime, title in _REGIMES.items()
@@ -64,4 +64,4 @@ def _levels(task: TaskComparison) -> Bins:
 
 
 def _level_name(task: TaskComparison) -> str:
-    return f"Level ({FAMILIES[task.saved.recipe['family']].measure})"
+    return f"Level ({ALL_FAMILIES[task.saved.recipe['family']].measure})"

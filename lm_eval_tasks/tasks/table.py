@@ -70,7 +70,7 @@ def _questions() -> Iterator[File]:
 
 
 def _mathgap() -> Iterator[File]:
-    for family in PAPER_FAMILIES:
+    for family in (*PAPER_FAMILIES, "mixed"):
         name, suite = f"mathgap_{family}", family in PAPER_FAMILIES
         yield from _every_method("mathgap", name, suite=suite, benchmark="mathgap", family=family)
     yield _mathgap_group("mathgap", [f"mathgap_{family}" for family in PAPER_FAMILIES])
