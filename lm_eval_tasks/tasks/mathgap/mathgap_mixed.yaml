@@ -1,0 +1,8 @@
+include: ../_base_yaml
+task: mathgap_mixed
+recipe:
+  benchmark: mathgap
+  family: mixed
+  method: single_turn
+metadata:
+  version: 1
