@@ -44,11 +44,7 @@ def generate_problem(
         "id": f"mathgap-s{seed}-{family}-{level}-{index}",
         "family": family,
         "level": level,
-        **(
-            _write(key, family, level, style)
-            if family in FAMILIES
-            else write_mixed(key, level, style)
-        ),
+        **written,
     }
 
 
