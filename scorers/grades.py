@@ -1,8 +1,9 @@
 """Grades, and how they add up to a task's metrics."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from lm_eval_tasks.scorers.thinking import is_unfinished
@@ -61,6 +62,12 @@ def outcome_of(reply: str, *, answered: bool, right: bool) -> str:
 
 def as_share(score: Score) -> Share:
     return score if isinstance(score, Share) else Share(score, 1)
+
+
+def mean_score(scores: Sequence[Score]) -> Score:
+    """The mean over the samples for one problem. That of shares is a share."""
+    value, weight = (fmean(part) for part in zip(*map(as_share, scores), strict=True))
+    return Share(value, weight) if isinstance(scores[0], Share) else value
 
 
 def pool(scores: Iterable[Score]) -> float | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from lm_eval_tasks.scorers.equations import Equation, read_equations
@@ -12,6 +13,7 @@ from lm_eval_tasks.scorers.proof_steps import first_missed_step
 from lm_eval_tasks.scorers.stated_number import stated_number
 from lm_eval_tasks.scorers.thinking import answer_text
 
+ACC_LENIENT = Metric("acc_lenient")
 ERRORS = ("arithmetic_error", "logic_error", "other_error")
 # The error analysis reads this many characters, and more for each step of the proof.
 # The last number is read from the whole reply.
@@ -36,7 +38,7 @@ BOXED_ENDING = re.compile(r"\\boxed\{[^\n]+\}[\s$*\\\])]*\Z")
 def metrics(levels: Iterable[int]) -> tuple[Metric, ...]:
     return (
         Metric("acc"),
-        Metric("acc_lenient"),
+        ACC_LENIENT,
         NO_ANSWER,
         *(Metric(f"acc_level_{level}", pooled=True) for level in levels),
         *(Metric(error, higher_is_better=False) for error in ERRORS),
@@ -49,6 +51,21 @@ def read_number(reply: str, problem: Mapping[str, Any]) -> Number | None:
     return value_of(number) if number else None
 
 
+def grade_readings(reply: str, problem: Mapping[str, Any]) -> Grade:
+    """Grade a reply by its last number, and leniently by the answer that it states."""
+    answer, statement = answer_text(reply), problem.get("problem")
+    number = _last_number(answer, statement)
+    value = value_of(number) if number else None
+    right = value is not None and value == problem["answer"]
+    stated = stated_number(_before_next_problem(answer, statement), statement)
+    scores = {
+        "acc": float(right),
+        "acc_lenient": float(stated is not None and stated == problem["answer"]),
+        "no_answer": float(number is None),
+    }
+    return Grade(scores, outcome_of(reply, answered=number is not None, right=right), answer=value)
+
+
 def grade_number(
     reply: str,
     problem: Mapping[str, Any],
@@ -56,22 +73,19 @@ def grade_number(
     *,
     cut_off: bool | None = None,
 ) -> Grade:
-    """Grade a reply by its last number, and leniently by the answer that it states.
+    """Grade a reply as `grade_readings` does, and say why a wrong one failed.
 
     The problem needs only `answer`. Its `level`, `steps` and `problem` are used if it has them.
     `cut_off` says whether the reply hit its budget; if that is unknown, its ending has to tell.
     """
-    answer, statement = answer_text(reply), problem.get("problem")
-    number = _last_number(answer, statement)
-    value = value_of(number) if number else None
-    right = value is not None and value == problem["answer"]
-    stated = stated_number(_before_next_problem(answer, statement), statement)
-    right_as_stated = stated is not None and stated == problem["answer"]
+    grade = grade_readings(reply, problem)
+    right = grade.right
     error = missed = None
-    if not right and right_as_stated:
+    if not right and grade.scores["acc_lenient"]:
         error = "other_error"  # its fault is the number that it ends on, not its reasoning
     elif not right:
-        text, ran_on = _own_part(plain_text(answer), statement)
+        answer = answer_text(reply)
+        text, ran_on = _own_part(plain_text(answer), problem.get("problem"))
         steps = problem.get("steps", ())
         analysed = _opening(text, MAX_ANALYSED_LENGTH + ANALYSED_PER_STEP * len(steps))
         equations = list(read_equations(analysed))
@@ -80,14 +94,11 @@ def grade_number(
         error = _error(text, equations, cut_off)
         missed = first_missed_step(analysed, equations, steps)
     scores: dict[str, Score] = {
-        "acc": float(right),
-        "acc_lenient": float(right_as_stated),
-        "no_answer": float(number is None),
+        **grade.scores,
         **{f"acc_level_{n}": Share.when(n == problem.get("level"), right) for n in levels},
         **{name: float(name == error) for name in ERRORS},
     }
-    outcome = outcome_of(reply, answered=number is not None, right=right)
-    return Grade(scores, outcome, {"first_missed_step": missed}, value)
+    return replace(grade, scores=scores, notes={"first_missed_step": missed})
 
 
 def _last_number(answer: str, statement: str | None) -> re.Match[str] | None:

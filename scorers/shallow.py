@@ -10,8 +10,10 @@ class ShallowRule(NamedTuple):
     """Its accuracy on the task's default problems, to two places."""
 
 
+_BY_NEGATION = 'answer False if the statement has "not", otherwise True'
 SHALLOW_RULES: Mapping[str, ShallowRule] = {
-    "proofwriter": ShallowRule('answer False if the statement has "not", otherwise True', 0.65),
+    "proofwriter/dev": ShallowRule(_BY_NEGATION, 0.65),
+    "proofwriter/test": ShallowRule(_BY_NEGATION, 0.63),
     "zebralogic_mc": ShallowRule("pick the option that the clues mention least", 0.94),
     "mathgap_partwhole": ShallowRule("add up all the numbers", 1.0),
 }

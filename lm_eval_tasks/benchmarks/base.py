@@ -9,6 +9,7 @@ from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.grades import Grade, Metric
+from lm_eval_tasks.scorers.shallow import ShallowRule
 from lm_eval_tasks.scorers.voting import plurality
 from lm_eval_tasks.settings import Configurable
 
@@ -54,6 +55,8 @@ class Benchmark(Configurable, ABC):
     gold: ClassVar[tuple[str, ...]] = ("answer",)
     """The keys of a problem that give its answer away."""
     metrics: Sequence[Metric]
+    secondary: Sequence[Metric] = ()
+    """Those of `metrics` that every method gives beside the primary one, such as a lenient one."""
     shots = 0
     scale: str | None = None
     """What a description's `difficulty` measures."""
@@ -63,6 +66,8 @@ class Benchmark(Configurable, ABC):
     """Shown after the task's name, where it is not the task as published."""
     caveats: tuple[str, ...] = ()
     """What whoever runs it must know. Each draws a warning."""
+    shallow_rule: ShallowRule | None = None
+    """What can be scored on these problems with no reasoning. Reports state it beside the task."""
     recheck = "Go through your solution step by step, and correct any mistake."
     restate = "End with your final answer in the same format, even if nothing changes."
 
@@ -90,7 +95,7 @@ class Benchmark(Configurable, ABC):
     def grade(self, problem: Problem, reply: str) -> Grade: ...
 
     def grade_primary(self, problem: Problem, reply: str) -> Grade:
-        """The outcome, the answer and at least the primary metric, where that can be had sooner."""
+        """As `grade`, but only the primary and secondary scores are needed, which can be faster."""
         return self.grade(problem, reply)
 
     def read(self, problem: Problem, text: str) -> Any:

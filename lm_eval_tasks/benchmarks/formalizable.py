@@ -28,7 +28,7 @@ class Formalizable(Benchmark):
 
     def solver_metrics(self) -> Sequence[Metric]:
         """For benchmarks whose other metrics are about the model's prose, and not a verdict."""
-        return (Metric(self.primary), Metric("solver_acc"), *EXECUTION)
+        return (Metric(self.primary), *self.secondary, Metric("solver_acc"), *EXECUTION)
 
     @abstractmethod
     def statement(self, problem: Problem) -> str:

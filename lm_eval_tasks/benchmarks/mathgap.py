@@ -19,11 +19,18 @@ from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import mathgap
 from lm_eval_tasks.generators.draws import Draws
-from lm_eval_tasks.scorers.grades import Grade, Metric, outcome_of
-from lm_eval_tasks.scorers.mathgap import grade_number, metrics, read_number
+from lm_eval_tasks.scorers.grades import Grade, Metric
+from lm_eval_tasks.scorers.mathgap import (
+    ACC_LENIENT,
+    grade_number,
+    grade_readings,
+    metrics,
+    read_number,
+)
 from lm_eval_tasks.scorers.numbers import Number
 from lm_eval_tasks.scorers.programs import ProgramGrade
 from lm_eval_tasks.scorers.replies import Reply
+from lm_eval_tasks.scorers.shallow import SHALLOW_RULES
 from lm_eval_tasks.settings import Settings
 
 
@@ -50,6 +57,7 @@ class MathGap(Formalizable, Scalable):
 
     name = "mathgap"
     gold = ("answer", "reasoning_trace", "steps", "program")
+    secondary = (ACC_LENIENT,)
     language = "equations"
     repair = EQUATIONS_REPAIR
     recheck = "Go through the facts one by one, redo each step, and correct any mistake."
@@ -75,6 +83,8 @@ class MathGap(Formalizable, Scalable):
         )
         mathgap.check_request(family, self.levels, self._style)
         self.metrics = metrics(self.levels)
+        if not (self.options.distractors or settings.given.get("problems")):
+            self.shallow_rule = SHALLOW_RULES.get(f"mathgap_{family}")
         self.shots = spec.shots if regime else 0
 
     @property
@@ -125,10 +135,7 @@ class MathGap(Formalizable, Scalable):
         return grade_number(reply, problem, self.levels, cut_off=Reply.of(reply).cut_off)
 
     def grade_primary(self, problem: Problem, reply: str) -> Grade:
-        number = self.read(problem, reply)
-        right = number == problem["answer"]
-        outcome = outcome_of(reply, answered=number is not None, right=right)
-        return Grade({"acc": float(right)}, outcome, answer=number)
+        return grade_readings(reply, problem)
 
     def read(self, problem: Problem, text: str) -> Number | None:
         return read_number(text, problem)

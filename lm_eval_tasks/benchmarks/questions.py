@@ -1,6 +1,7 @@
 """FOLIO, ProofWriter and AR-LSAT, as Logic-LM prepared them and with its prompts."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
@@ -12,6 +13,9 @@ from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.data import files
 from lm_eval_tasks.data.sources import SOURCES
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.scorers.errata import ACC_CORRECTED, corrected_score
+from lm_eval_tasks.scorers.grades import Grade
+from lm_eval_tasks.scorers.shallow import SHALLOW_RULES
 from lm_eval_tasks.settings import Settings
 
 
@@ -24,12 +28,24 @@ class Questions(StoryQuestions):
         self._file = f"{dataset}/{self.options.split}.json"
         if self._file not in SOURCES:
             raise LogicError(f"split: {dataset} has only a dev split, not {self.options.split}")
+        if not settings.given.get("problems"):  # these are facts about the published ones
+            self.shallow_rule = SHALLOW_RULES.get(f"{dataset}/{self.options.split}")
+            if dataset == "ar_lsat":
+                self.secondary = (ACC_CORRECTED,)
+                self.metrics = (*self.metrics, ACC_CORRECTED)
 
     def problems(self) -> Sequence[Problem]:
         return files.read_rows(self._file)
 
     def digest(self) -> str:
         return files.digest(self._file)
+
+    def grade(self, problem: Problem, reply: str) -> Grade:
+        grade = super().grade(problem, reply)
+        if ACC_CORRECTED not in self.metrics:
+            return grade
+        corrected = {ACC_CORRECTED.name: corrected_score(problem, grade.answer)}
+        return replace(grade, scores={**grade.scores, **corrected})
 
     def repair_prompt(self, problem: Problem, program: str, message: str) -> Prompt:
         text = fill(self.templates["refine"], program=program, error_message=message)

@@ -10,6 +10,7 @@ from lm_eval_tasks.benchmarks.grids import BUDGET, SCALE
 from lm_eval_tasks.benchmarks.zebralogic import OfficialOptions
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.data import files
+from lm_eval_tasks.scorers.shallow import SHALLOW_RULES
 from lm_eval_tasks.solvers.zebra import Size
 
 QUESTIONS = "zebralogic/mc_mode.parquet"
@@ -30,9 +31,10 @@ class ZebraLogicChoices(MultipleChoice):
     Options = OfficialOptions
     name = "zebralogic"
     scale = SCALE
+    shallow_rule = SHALLOW_RULES["zebralogic_mc"]
     caveats = (
         "it cannot rank models: the right option is always a value that no clue mentions, and "
-        "picking the least mentioned one scores 94%. Use zebralogic.",
+        f"picking the least mentioned one scores {shallow_rule.score:.0%}. Use zebralogic.",
     )
 
     def problems(self) -> Sequence[Problem]:

@@ -1,6 +1,7 @@
 """Sample many replies to one prompt: avg@k, pass@k and self-consistency."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from lm_eval_tasks import options
 from lm_eval_tasks.benchmarks.base import Benchmark
@@ -8,7 +9,7 @@ from lm_eval_tasks.conversation import Ask, Conversation, Problem
 from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.methods.transcript import SAMPLE, Transcript, Turn
 from lm_eval_tasks.scorers import voting
-from lm_eval_tasks.scorers.grades import Grade, Metric
+from lm_eval_tasks.scorers.grades import Grade, Metric, mean_score
 from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.settings import Settings
 
@@ -25,7 +26,7 @@ class BestOfN(Method[Benchmark]):
 
     @property
     def metrics(self) -> Sequence[Metric]:
-        return voting.metrics(self.samples, self.benchmark.primary)
+        return (*voting.metrics(self.samples, self.benchmark.primary), *self.benchmark.secondary)
 
     @property
     def primary(self) -> str:
@@ -45,7 +46,12 @@ class BestOfN(Method[Benchmark]):
     def grade(self, problem: Problem, response: str) -> Grade:
         benchmark, turns = self.benchmark, Transcript.read(response).turns
         grades = [benchmark.grade_primary(problem, turn.reply) for turn in turns]
-        return voting.grade_samples(grades, benchmark.vote, benchmark.primary)
+        voted = voting.grade_samples(grades, benchmark.vote, benchmark.primary)
+        means = {
+            metric.name: mean_score([grade.scores[metric.name] for grade in grades])
+            for metric in benchmark.secondary
+        }
+        return replace(voted, scores={**voted.scores, **means})
 
 
 METHOD = BestOfN

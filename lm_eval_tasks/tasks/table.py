@@ -19,7 +19,14 @@ SUITE_TAGS = {"": "logic_suite", "_bon": "logic_suite_bon"}
 QUESTION_SETS = ("folio", "proofwriter", "ar_lsat")
 PAPER_FAMILIES = ("comparison", "transfer", "partwhole", "nonlinear", "moved")
 REGIMES = ("primitive", "range", "iid")
-MATHGAP_GROUP_METRICS = ("acc", "no_answer", "arithmetic_error", "logic_error", "other_error")
+MATHGAP_GROUP_METRICS = (
+    "acc",
+    "acc_lenient",
+    "no_answer",
+    "arithmetic_error",
+    "logic_error",
+    "other_error",
+)
 
 # A change to a task's prompts, targets or grades raises its version. The others are at 1.
 _RAISED = {

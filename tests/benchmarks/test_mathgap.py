@@ -6,13 +6,17 @@ import pytest
 from lm_eval_tasks.cli.main import main
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import mathgap
+from tests.support.equations import gold_equations
 from tests.support.runs import Scripted, run
 
 
-def worked_solution(request):
+def with_gold(request):
     _, seed, family, level, index = request.doc["id"].split("-")
-    problem = mathgap.generate_problem(family, int(level), seed=int(seed[1:]), index=int(index))
-    return problem["reasoning_trace"] + "\nQ: Ann has 3 pens."
+    return mathgap.generate_problem(family, int(level), seed=int(seed[1:]), index=int(index))
+
+
+def worked_solution(request):
+    return with_gold(request)["reasoning_trace"] + "\nQ: Ann has 3 pens."
 
 
 def test_accuracy_per_level_and_the_first_missed_step():
@@ -40,8 +44,37 @@ def test_accuracy_per_level_and_the_first_missed_step():
 )
 def test_groups_cover_the_papers_grid(group, problems):
     result = run(worked_solution, group, limit=5)
-    assert (result.scores["acc"], result.scores["no_answer"]) == (1, 0)
+    assert [result.scores[name] for name in ("acc", "acc_lenient", "no_answer")] == [1, 1, 0]
     assert sum(counts["original"] for counts in result.output["n-samples"].values()) == problems
+
+
+@pytest.mark.parametrize("suffix", ["_bon", "_self_verify", "_oracle_verify", "_logiclm"])
+def test_every_method_gives_the_lenient_reading(suffix):
+    def script(request):
+        return f"The answer is {with_gold(request)['answer']}. That took 5000 steps."
+
+    logic = {"samples": 2} if suffix == "_bon" else {}
+    scores = run(script, f"mathgap_transfer{suffix}", logic, limit=2).scores
+    assert (scores["acc"], scores["acc_lenient"]) == (0, 1)
+
+
+@pytest.mark.parametrize("family", mathgap.FAMILIES)
+def test_programs_from_the_gold_trees_solve_every_family_in_the_loop(family):
+    task = f"mathgap_{family}_logiclm"
+    scores = run(lambda request: gold_equations(with_gold(request)), task, limit=20).scores
+    assert set(scores.values()) == {1}
+    assert scores["solver_acc"] == 1
+
+
+@pytest.mark.parametrize("method", ["logiclm", "logiclm_pp"])
+@pytest.mark.parametrize(
+    ("program", "feedback"),
+    [("a = 1\na = 2\nQuery:\na", "contradictory"), ("a = b + 1\nQuery:\na", "not determined")],
+)
+def test_the_model_is_told_why_its_equations_give_no_answer(method, program, feedback):
+    model = Scripted(lambda _: f"Equations:\n{program}")
+    run(model, f"mathgap_moved_{method}", {"rounds": 1, "backup": "none"}, limit=1)
+    assert [feedback in prompt.lower() for prompt in model.prompts[:2]] == [False, True]
 
 
 def test_regimes_share_their_problems_and_draw_fresh_examples():

@@ -42,12 +42,13 @@ def test_sizes_select_among_the_official_puzzles(data):
         run(right, "zebralogic", {"sizes": ["7x7"]})
 
 
-def test_multiple_choice(data):
+def test_multiple_choice(data, caplog):
     result = run(lambda _: "Hmm.\nAnswer: B", "zebralogic_mc")
     docs = [sample["doc"] for sample in result.samples]
     assert len(docs) == 3259
     expected = sum(doc["choices"][1] == doc["answer"] for doc in docs) / 3259
     assert result.scores == {"acc": pytest.approx(expected), "no_answer": 0}
+    assert "zebralogic_mc: it cannot rank models" in caplog.text
 
 
 def test_generated_puzzles_need_no_data(monkeypatch, tmp_path):

@@ -255,7 +255,6 @@ def test_an_answer_before_the_cut_counts(reply):
 
 def test_the_cases(cases):
     chosen = [case for case in cases if case["reader"] == "choice"]
-    chosen = [case for case in chosen if "<|channel" not in case["reply"]]
     read = [
         (case["kind"], read_choice(case["reply"], case["problem"]["options"])) for case in chosen
     ]

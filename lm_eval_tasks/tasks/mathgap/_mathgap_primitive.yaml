@@ -7,6 +7,8 @@ task:
 aggregate_metric_list:
 - metric: acc
   weight_by_size: true
+- metric: acc_lenient
+  weight_by_size: true
 - metric: no_answer
   weight_by_size: true
 - metric: arithmetic_error
