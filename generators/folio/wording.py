@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 from lm_eval_tasks.generators.draws import Draws
 
+_IF_THEN = ("If a person {}, then that person {}.", "If someone {}, then that person {}.")
+_ANYONE = ("Anyone who {} {}.", "Whoever {} {}.", "Everyone who {} {}.")
+
 
 class Literal(NamedTuple):
     plain: str
@@ -37,12 +40,12 @@ class Phrase(NamedTuple):
 
     text: str
     formula: str
-    simple: bool = False
-    """Whether it is one literal, which can end a relative clause with no "then" after it."""
+    frames: tuple[str, ...] = _IF_THEN
+    """The sentences that can have it as their condition."""
 
 
 def just(literal: Literal) -> Phrase:
-    return Phrase(literal.text, literal.of("x"), simple=True)
+    return Phrase(literal.text, literal.of("x"), _IF_THEN + _ANYONE)
 
 
 def all_of(literals: Sequence[Literal], term: str = "x") -> Phrase:
@@ -60,16 +63,14 @@ def either(literals: Sequence[Literal], *, exclusive: bool = False) -> Phrase:
 
 def related(relation: str, literal: Literal) -> Phrase:
     text = f"{relation} at least one person who {literal.text}"
-    return Phrase(text, f"∃y ({relation.title()}(x, y) ∧ {literal.of('y')})")
+    # After this condition, "that person" could mean either of two people.
+    return Phrase(text, f"∃y ({relation.title()}(x, y) ∧ {literal.of('y')})", _ANYONE)
 
 
 def implication(condition: Phrase, result: Phrase, draws: Draws) -> Statement:
-    wordings = ["If a person {}, then that person {}.", "If someone {}, then that person {}."]
-    if condition.simple:
-        wordings += ["Anyone who {} {}.", "Whoever {} {}."]
-        if "not " not in result.text:
-            wordings += ["Everyone who {} {}."]
-    text = draws.pick(wordings).format(condition.text, result.text)
+    denies = "not " in result.text
+    frames = [frame for frame in condition.frames if not (denies and frame.startswith("Every"))]
+    text = draws.pick(frames).format(condition.text, result.text)
     return Statement(text, f"∀x ({condition.formula} → {result.formula})")
 
 
@@ -79,11 +80,11 @@ def everyone(phrase: Phrase, draws: Draws) -> Statement:
 
 
 def nobody(literals: Sequence[Literal], draws: Draws) -> Statement:
-    one, other = _denials_last(literals)
+    one, other = literals
     both = all_of(literals)
     wordings = [f"There is nobody who {both.text}."]
-    if one.sign:
-        wordings += [f"{draws.pick(('Nobody', 'No one'))} who {other.text} {one.text}."]
+    if one.sign and other.sign:
+        wordings += [f"{subject} who {one.text} {other.text}." for subject in ("Nobody", "No one")]
     return Statement(draws.pick(wordings), f"¬∃x {both.formula}")
 
 
@@ -97,7 +98,7 @@ def about_person(name: str, literals: Sequence[Literal]) -> Statement:
 def about_group(group: str, literals: Sequence[Literal], draws: Draws) -> Statement:
     """It says that the group has members, so that "every" and "no" do not hold vacuously."""
     phrase, member = all_of(literals), f"{group.title()}(x)"
-    opening = draws.pick((f"There is at least one {group}", f"Someone is a {group}"))
+    opening = draws.pick((f"There is at least one {group}", f"Some people are {group}s"))
     return Statement(
         f"{opening}, and anyone who is a {group} {phrase.text}.",
         f"(∃x {member}) ∧ (∀x ({member} → {phrase.formula}))",

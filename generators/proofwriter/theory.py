@@ -59,7 +59,7 @@ def draw_theory(depth: int, draws: Draws) -> Theory:
     literals = _fresh_literals(3 * depth + 2, draws)
     # Beyond depth 1 some layer is a pair, so that shared words alone do not link a fact to its end.
     surely_paired = draws.below(depth)
-    layers = [
+    layers: list[list[State]] = [
         _pairs(literals, draws)
         if depth > 1 and (number == surely_paired or draws.unit() < PAIR_SHARE)
         else [(next(literals),) for _ in LANES]

@@ -9,9 +9,9 @@ ATTRIBUTES = (
 )  # fmt: skip
 
 ANIMAL_VERBS = (
-    "admire", "groom", "call", "describe", "draw", "feed", "film", "follow", "greet", "guard",
-    "hear", "lift", "measure", "mention", "own", "pat", "praise", "remember", "rescue", "shelter",
-    "smell", "startle", "tickle", "train", "weigh", "amuse", "adopt", "examine", "warm", "wake",
+    "admire", "groom", "call", "describe", "help", "feed", "film", "follow", "greet", "guard",
+    "fear", "lift", "observe", "track", "own", "pat", "praise", "remember", "rescue", "shelter",
+    "paint", "startle", "tickle", "train", "weigh", "amuse", "adopt", "examine", "protect", "wake",
 )  # fmt: skip
 """What a person does to an animal. Each verb, here and below, takes a plain -s."""
 

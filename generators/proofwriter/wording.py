@@ -58,14 +58,16 @@ def phrase(state: State, *, plural: bool = False) -> str:
     if len(state) == 1:
         return _phrase(state[0], plural)
     first, second = state if state[0].sign else reversed(state)
-    if first.sign and not first.animal and not second.animal:
+    if first.animal or second.animal:
+        return f"{_phrase(first, plural)} and {_phrase(second, plural)}"
+    if first.sign:
         return f"{_phrase(first, plural)} {'and' if second.sign else 'but not'} {second.word}"
-    return f"{_phrase(first, plural)} and {_phrase(second, plural)}"
+    return f"{'are' if plural else 'is'} neither {first.word} nor {second.word}"
 
 
 def _wordings(condition: State, result: State) -> tuple[str, ...]:
     # Without "then", two conjunctions in a row are hard to tell apart.
-    wordings = _RULES[:2] if len(condition) > 1 else _RULES
+    wordings: tuple[str, ...] = _RULES[:2] if len(condition) > 1 else _RULES
     (word, animal, sign), *more = condition
     if more or animal or not sign:
         return wordings

@@ -38,7 +38,8 @@ is a comment.
 Problem:
 Odile keeps bees and does not paint portraits. Each person either paints portraits or writes \
 novels, but not both. Anyone who writes novels visits at least one person who does not keep bees. \
-Nobody who repairs shoes keeps bees.
+Nobody who repairs shoes keeps bees. Whoever visits at least one person who writes novels does \
+not repair shoes.
 Question:
 Given only the text above, is this statement true, false, or uncertain? Odile does not repair shoes.
 ###
@@ -49,20 +50,22 @@ novels, but not both.
 ∀x (WritesNovels(x) → ∃y (Visits(x, y) ∧ ¬KeepsBees(y))) ::: Anyone who writes novels visits at \
 least one person who does not keep bees.
 ¬∃x (RepairsShoes(x) ∧ KeepsBees(x)) ::: Nobody who repairs shoes keeps bees.
+∀x (∃y (Visits(x, y) ∧ WritesNovels(y)) → ¬RepairsShoes(x)) ::: Whoever visits at least one \
+person who writes novels does not repair shoes.
 Conclusion:
 ¬RepairsShoes(odile) ::: Odile does not repair shoes.
 ------
 Problem:
 If a person either keeps bees or does not write novels, or both, then that person repairs shoes. \
-Someone is a tailor, and anyone who is a tailor keeps bees and paints portraits.
+Some people are tailors, and anyone who is a tailor keeps bees and paints portraits.
 Question:
 Given only the text above, is this statement true, false, or uncertain? No tailor repairs shoes.
 ###
 Premises:
 ∀x ((KeepsBees(x) ∨ ¬WritesNovels(x)) → RepairsShoes(x)) ::: If a person either keeps bees or \
 does not write novels, or both, then that person repairs shoes.
-(∃x Tailor(x)) ∧ (∀x (Tailor(x) → (KeepsBees(x) ∧ PaintsPortraits(x)))) ::: Someone is a tailor, \
-and anyone who is a tailor keeps bees and paints portraits.
+(∃x Tailor(x)) ∧ (∀x (Tailor(x) → (KeepsBees(x) ∧ PaintsPortraits(x)))) ::: Some people are \
+tailors, and anyone who is a tailor keeps bees and paints portraits.
 Conclusion:
 ∀x (Tailor(x) → ¬RepairsShoes(x)) ::: No tailor repairs shoes.
 ------

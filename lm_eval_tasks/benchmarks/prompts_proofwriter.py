@@ -38,8 +38,8 @@ solver. The last argument of an atom is True, or False for a denial. Variables s
 Problem:
 Odile is brave but not shy. Piet does not ride the horse. Odile teaches Piet. Witty people ride \
 the horse. If someone is brave but not shy, then they are witty and do not scold the pig. If a \
-person rides the horse, then anyone whom that person teaches is not witty. If someone is not \
-witty, then anyone who teaches them is modest.
+person rides the horse, then anyone whom that person teaches is not witty. If someone is \
+neither witty nor shy, then anyone who teaches them is modest.
 Question:
 Given only the text above, is this statement true, false, or unknown? Odile is not modest.
 ###
@@ -52,7 +52,7 @@ Rules:
 Witty($x, True) >>> Rides($x, Horse, True)
 Brave($x, True) && Shy($x, False) >>> Witty($x, True) && Scolds($x, Pig, False)
 Rides($x, Horse, True) && Teaches($x, $y, True) >>> Witty($y, False)
-Witty($x, False) && Teaches($y, $x, True) >>> Modest($y, True)
+Witty($x, False) && Shy($x, False) && Teaches($y, $x, True) >>> Modest($y, True)
 Query:
 Modest(Odile, False)
 ------
