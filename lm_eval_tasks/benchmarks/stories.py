@@ -35,10 +35,7 @@ class StoryQuestions(MultipleChoice, Formalizable):
 
     def __init__(self, settings: Settings, dataset: str, direct: bool = False) -> None:
         super().__init__(settings)
-        if dataset not in LANGUAGES:
-            raise LogicError(
-                f"the recipe's dataset is one of {', '.join(LANGUAGES)}, not {dataset}"
-            )
+        check_dataset(dataset)
         self.language = LANGUAGES[dataset]
         self._dataset, self._direct = dataset, direct
 
@@ -102,6 +99,11 @@ class StoryQuestions(MultipleChoice, Formalizable):
 
     def guess(self, problem: Problem, draws: Draws) -> str:
         return str(draws.pick(problem["options"])[0])
+
+
+def check_dataset(dataset: str) -> None:
+    if dataset not in LANGUAGES:
+        raise LogicError(f"the recipe's dataset is one of {', '.join(LANGUAGES)}, not {dataset}")
 
 
 def _options(problem: Problem, before: str = "") -> str:

@@ -69,9 +69,10 @@ def _zebralogic() -> Iterator[File]:
 
 def _questions() -> Iterator[File]:
     for dataset in QUESTION_SETS:
-        for name, benchmark in ((dataset, "questions"),):
-            recipe: dict[str, Any] = {"benchmark": benchmark, "dataset": dataset}
-            yield from _every_method(dataset, name, suite=name == dataset, **recipe)
+        for origin in ("", "_generated") if dataset != "ar_lsat" else ("",):
+            name = dataset + origin
+            recipe: dict[str, Any] = {"benchmark": f"questions{origin}", "dataset": dataset}
+            yield from _every_method(dataset, name, suite=not origin, **recipe)
             yield _task(dataset, f"{name}_direct", "single_turn", **recipe, direct=True)
             yield _task(dataset, f"{name}_loglikelihood", "loglikelihood", **recipe, direct=True)
 

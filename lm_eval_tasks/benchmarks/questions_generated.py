@@ -1,0 +1,69 @@
+"""Fresh FOLIO, ProofWriter and AR-LSAT questions, with our own vocabulary and prompts."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from importlib import import_module
+from typing import Protocol, cast
+
+from lm_eval_tasks import options
+from lm_eval_tasks.benchmarks.abilities import Scalable
+from lm_eval_tasks.benchmarks.stories import StoryQuestions, check_dataset
+from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.digests import digest_of
+from lm_eval_tasks.settings import Settings
+
+SCALES = {"folio": "premises needed", "proofwriter": "proof depth", "ar_lsat": "entities"}
+
+
+class QuestionGenerator(Protocol):
+    """What the module `generators.<dataset>` exports."""
+
+    VERSION: int
+    LEVELS: tuple[int, ...]
+    COUNT: int
+
+    def check_level(self, level: int) -> None: ...
+    def generate_problem(self, level: int, *, seed: int, index: int) -> Problem: ...
+    def token_budget(self, level: int) -> int: ...
+    def program_budget(self, level: int) -> int: ...
+
+
+class GeneratedQuestions(StoryQuestions, Scalable):
+    class Options(options.Options):
+        seed: options.Seed = 0
+        count: options.Count
+        levels: options.Levels
+
+    def __init__(self, settings: Settings, dataset: str, direct: bool = False) -> None:
+        check_dataset(dataset)
+        generator = cast(QuestionGenerator, import_module(f"lm_eval_tasks.generators.{dataset}"))
+        settings = settings.with_defaults(count=generator.COUNT, levels=generator.LEVELS)
+        super().__init__(settings, dataset, direct)
+        self._generator = generator
+        self.levels, self.scale = self.options.levels, SCALES[dataset]
+        for level in self.levels:
+            generator.check_level(level)
+
+    @property
+    def name(self) -> str:
+        return f"{self._dataset}_generated"
+
+    def generate(self, level: int, index: int, seed: int) -> Problem:
+        return self._generator.generate_problem(level, seed=seed, index=index)
+
+    def digest(self) -> str:
+        return digest_of(self._dataset, self._generator.VERSION, self.options.model_dump())
+
+    def budget(self, problem: Problem) -> int:
+        return self._generator.token_budget(problem["level"])
+
+    def program_budget(self, problem: Problem) -> int:
+        return self._generator.program_budget(problem["level"])
+
+    @cached_property
+    def templates(self) -> Mapping[str, str]:
+        prompts = import_module(f"lm_eval_tasks.benchmarks.prompts_{self._dataset}")
+        return {"cot": prompts.COT, "direct": prompts.DIRECT, "program": prompts.PROGRAM}
+
+
+BENCHMARK = GeneratedQuestions
