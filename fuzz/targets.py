@@ -62,7 +62,9 @@ REPLIES = [
     "\n".join(f"| {' | '.join(row)} |" for row in [HEADER, *ROWS]),
     "The answer is not A. Wait, it's (B) or C. Option B is correct: \\boxed{\\text{False}}",
     "A) True: no.\nB) False\nSo the statement is unknown.\nQuestion: next",
+    "**(B)**\nWhy not the others?\n- A) True — no.\nOnly (C) is possible (or A). 答案是 Ｂ。",
     SUM["reasoning_trace"],
+    "29\n**Ben has 29 (or 33) pans**: 3 + 4 = 7.\nHmm, no. If so, the answer is:\n\\boxed{2, 3}",
     "Q: how many? A: $1{,}234.5 \\times (-2) / 0 = \\frac{8}{4} = x - 3$ pens. **negative 42.0**",
 ]
 
@@ -118,7 +120,9 @@ def check_reply(text):
     grid = grade_grid(text, PUZZLE).scores
     assert grid["puzzle_acc"] <= min(grid["puzzle_acc_lenient"], grid["clue_acc"])
     assert read_choice(text, ["A) True", "B) False", "C) Unknown"]) in ("A", "B", "C", None)
+    assert read_choice(text, ["A) one", "B) 2.5", "C) C"], cut_off=True) in ("A", "B", "C", None)
     number = grade_number(text, SUM).scores
+    assert not (number["acc_lenient"] and number["logic_error"])
     assert (
         sum(number[key] for key in ("acc", "arithmetic_error", "logic_error", "other_error")) == 1
     )

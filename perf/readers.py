@@ -6,7 +6,7 @@ import time
 from lm_eval_tasks.generators.mathgap import generate_problem
 from lm_eval_tasks.generators.zebra import generate_puzzle
 from lm_eval_tasks.scorers.choice import grade_choice, read_choice
-from lm_eval_tasks.scorers.mathgap import grade_number, read_number
+from lm_eval_tasks.scorers.mathgap import grade_number, grade_readings, read_number
 from lm_eval_tasks.scorers.zebra import grade_grid
 from lm_eval_tasks.solvers.zebra import Size
 from tests.support.hostile import HOSTILE
@@ -40,6 +40,7 @@ def ordinary():
         ("grade_choice, concluded", grade_choice, WALK + "\nSo the one left is B) wool.", choice),
         ("grade_choice, no answer", grade_choice, WALK, choice),
         ("read_number", read_number, reply, problem),
+        ("grade_readings", grade_readings, reply, problem),
         ("grade_number, right", grade_number, reply, problem),
         ("grade_number, wrong", grade_number, reply, {**problem, "answer": -1}),
     ):

@@ -8,12 +8,16 @@ from lm_eval_tasks.scorers.clauses import is_difference
 _NAME = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)?")
 _OPENERS = re.compile(r"\b(?:So|In|At|If|The|How|What|Then|Next|After|Thus|Therefore)\b")
 _HOLDS = re.compile(
-    r"\W?(?:(?:(?: (?:now|will|must|therefore|people|all|together)){0,2}"
-    r" (?:has|have|owns?|ends(?: up)? with|is left with)(?: now| exactly| a total of)?\b)"
+    r"\W?(?:(?:(?: (?:now|finally|will|must|therefore|people|all|together)){0,2}"
+    r" (?:has|have|owns?|holds|possesses|ends(?: up)? with|is left with)"
+    r"(?: now| exactly| a total of)?\b)"
     r"|(?:'s [a-z ]{1,30}?)?(?: ?[:=]| is\b))"
 )
 _EVERYBODY = ("they", "They", "these people", "These people")
 _COMPARES = re.compile(r"\b(?:more|fewer|less)\b")
+_PAST_EVENT = re.compile(r"\b(?:started|began|gave|received|got|gained|lost|came)\b")
+_RESULT = re.compile(r"=|\b(?:so|now|left|leav\w+|remain\w*|end\w*|total|ma[kd]\w+|has|had)\b")
+_DIGITS = re.compile(r"\d+")
 _TIMED = re.compile(r"\b(?:end|now|left|remain\w*|after)\b")
 
 
@@ -40,6 +44,12 @@ class Question(NamedTuple):
     def takes(self, number: re.Match[str]) -> bool:
         """Whether a number is of the asked kind: a holding, or a difference."""
         return self.compares == is_difference(number)
+
+    def is_retold(self, sentence: str) -> bool:
+        """Whether the sentence only recalls a stated event, as "He gave away 2" does."""
+        if not _PAST_EVENT.search(sentence) or _RESULT.search(sentence.lower()):
+            return False
+        return set(_DIGITS.findall(sentence)) <= set(_DIGITS.findall(self.facts))
 
     def is_about_another(self, sentence: str) -> bool:
         """Whether the first of the problem's people in the sentence is not the asked one."""

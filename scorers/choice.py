@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from lm_eval_tasks.scorers.conclusions import concluded, endorsed
+from lm_eval_tasks.scorers.conclusions import STARTS_WALK, concluded, displayed, endorsed
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, outcome_of
 from lm_eval_tasks.scorers.keywords import keyword_starts
 from lm_eval_tasks.scorers.options import NONE, Letters, Mention, Options, without_markup
@@ -27,20 +27,21 @@ _RUN_ON = re.compile(r"\n[ \t]*------\s{0,20}(?:Context:|Problem:|Question:|\Z)"
 # Without the separator these may also be a chat model's headings, so they end only an answer.
 _HEADING = re.compile(r"\n(?:Context|Question|Problem|Q):")
 _KEYWORDS = (
-    b"answer", b"option", b"choice", b"\\boxed", b"<|begin", b"choose", b"pick", b"select",
-    b"go with", b"wait", b"actually", b"sorry", b"correction", b"on second", b"is the ",
-    b"is correct", b"is right", b"must be",
+    b"answer", b"ans:", b"ans.", b"final:", b"option", b"choice", b"\\boxed", b"<|begin", b"choose",
+    b"pick", b"select", b"go with", b"wait", b"actually", b"sorry", b"correction", b"on second",
+    b"is the ", b"is correct", b"is right", b"must be",
 )  # fmt: skip
 # Every branch starts with one of the keywords.
 _STATEMENT = re.compile(
     r"""
       (?P<revision> (?:(?<=change\ my\ )|(?<=changing\ my\ )|(?<=revise\ my\ )|(?<=switch\ my\ ))
         answer\ to\b (?!\ th) )
-    | \b(?: answer
+    | \b(?: answer | ans(?:\.|(?=:)) | (?<![^\n])final(?=:)
         | (?:(?<=\bcorrect\ )|(?<=\bright\ )|(?<=\bbest\ )|(?<=\bfinal\ )|(?<=\bthe\ )|(?<=\bmy\ )
             |(?<=\bselected\ )|(?<=\bchosen\ )|(?<=")(?=\w+":)) (?:option|choice) )
         (?:,?\ (?:here|then|therefore|to\ (?:the|this)\ question),?)?
-        (?: \ (?:is|(?:would|should|must|will)\ be)\b | ["']?\ ?[:=>\]\n] | \ [-–—] )
+        (?: \ (?:is|remains|(?:would|should|must|will|(?:has|seems|appears)\ to)\ be)\b
+        | ["']?\ ?[:=>\]\n→⇒–—] | \ [-‑] | (?<=\.) )
     | \\boxed\ ?\{ | <\|begin_of_box\|>
     | (?:(?<=\bI\ )|(?<=\bI'll\ )|(?<=\bI'd\ )|(?<=\bI\ will\ )|(?<=\bI\ would\ ))
         (?:choose|pick|select|go\ with)\b
@@ -55,20 +56,17 @@ _STATEMENT = re.compile(
 )
 _DOUBTS = (b"wait,", b"wait.", b"wait ", b"actually,", b"on second", b"correction:", b"a mistake")
 _NONE_FITS = re.compile(r"\W*(?:that )?(?:none|neither|all) of\b", re.IGNORECASE)
-_STARTS_WALK = re.compile(
-    r"\b(?:options|choices|(?:each|every) (?:option|choice|one)"
-    r"|(?:find|determine|identify) the \w* ?(?:answer|option))\b(?!.*\b(?:is|leaves)\b)",
-    re.IGNORECASE,
-)
 # Words earlier in a sentence that keep it from being the model's own answer.
 _SUPPOSING = re.compile(
-    r"\b(?:if|whether|unless|suppos\w+|assum\w+|wrong|incorrect|tempting|each|every|might)\b",
+    r"\b(?:if|whether|unless|suppos\w+|assum\w+|wrong|incorrect|tempting|each|every|might"
+    r"|at first)\b|\b(?:competing|rival|common|naive|(?:next|second)[- ]best) \Z",
     re.IGNORECASE,
 )
 _NO_WORDS = re.compile(
     r"(?:[\W_]|\b(?:and|or|also|the|my|final|correct|right|best|answer|is)\b)*", re.IGNORECASE
 )
-_DENIAL = re.compile(r"\s*not\b", re.IGNORECASE)
+_DENIAL = re.compile(r"\s*not\b(?! enough)", re.IGNORECASE)
+_INSTEAD = re.compile(r"[,;]? (?:but(?: rather)?|it is|it's) ")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z(])|\n+")
 
 
@@ -143,13 +141,15 @@ def _stated(text: str, options: Options) -> Letters | None:
         if cue["predicate"]:
             start, mention = _subject(text, start, options)
         elif denial := _DENIAL.match(window):
-            denied |= options.at_start(window[denial.end() :]).letters if letters is None else NONE
-            continue
+            wrong = options.at_start(window[denial.end() :])
+            denied |= wrong.letters if letters is None else NONE
+            instead = wrong.letters and _INSTEAD.match(window, denial.end() + wrong.end)
+            mention = options.at_start(window[instead.end() :]) if instead else Mention()
         else:
             mention = _announced(window, options, retraction=retraction)
             if letters is None and not (mention.letters or retraction) and _NONE_FITS.match(window):
                 return NONE
-            walks = window.lstrip(":").startswith("\n") and _STARTS_WALK.search(lead_in + cue[0])
+            walks = window.lstrip(":").startswith("\n") and STARTS_WALK.search(lead_in + cue[0])
             if walks and mention.letters == {"A"}:
                 continue
         if not mention.letters:
@@ -200,14 +200,15 @@ def _unannounced(
     lines = _lines(text)
     if not lines:
         return NONE
-    closing = options.alone(lines[-1])
+    numbers_a_step = len(lines) > 1 and re.fullmatch(r"\d+[.)]", lines[-1])
+    closing = NONE if numbers_a_step else options.alone(lines[-1])
     walked = options.listed(lines[:-1])
     if len(lines) == 2 and closing and (rival := options.alone(lines[0])):
         return rival | closing
     if walked and options.listed(lines[-1:]) - walked:
         closing = NONE  # the next step of a walk through the options
     if closing == {"A"} and len(lines) > 1 and options.listed(lines[-1:]):
-        walks = _STARTS_WALK.search(lines[-2]) if cut_off is None else cut_off
+        walks = STARTS_WALK.search(lines[-2]) if cut_off is None else cut_off
         closing = NONE if walks else closing  # its first step
     if closing:
         return closing
@@ -222,4 +223,5 @@ def _unannounced(
     last = _SENTENCE_END.split(text[-WINDOW:])[-1 if cut_off else -3 :]
     first = _SENTENCE_END.split(text[:WINDOW])[0]
     sentences = [*reversed(last), *([first] if "statement" in first else [])]
-    return next(filter(None, map(options.affirmed, sentences)), NONE)
+    affirmed = next(filter(None, map(options.affirmed, sentences)), NONE)
+    return affirmed or (displayed(lines, options, cut_off=cut_off) if settled else NONE)

@@ -6,6 +6,7 @@ from lm_eval_tasks.scorers.numbers import NUMBER, Number, value_of
 
 DIGIT = re.compile(r"\d")
 _BRACKETED = re.compile(r"\((?:(?=[^()]*[A-Za-z]{2})[^()]*\)|[^()]*\)(?=\W*\Z))")
+_BRACKETED_RIVAL = re.compile(r"\((or (?:[a-z]+ )?\d+)\)")
 _LEADING_REASON = re.compile(r"\W*(?:\w+, )?(?:[Ss]ince|[Bb]ecause|[Aa]fter|[Ii]f|[Aa]s)\b[^=]*?, ")
 _TRAILING_REASON = re.compile(r",? (?:because|since|which is|not|rather than|instead of) ")
 _INFERENCE = re.compile(r"[,;] (?:and )?(?:so|therefore|thus|hence|then)\b|;")
@@ -17,15 +18,18 @@ _IN_WORD = re.compile(r"[A-Za-z_]")
 _MODIFIER = re.compile(r"-[a-z]|(?:st|nd|rd|th)\b")
 _CIRCUMSTANCE = re.compile(
     r"\b(?:in|after|for|(?<!total )of|(?<!up )(?<!left )(?<!remain )with|per|over|at|all|the|from"
-    r"|on|each|than|step|day|his|her|their|\w+'s) \Z",
+    r"|on|each|than|step|day|his|her|their|\w+'s|between(?: \d+ and)?) \Z",
     re.IGNORECASE,
 )
-_HEDGE = re.compile(r"(?: [a-z]+)?,? or (?:maybe |possibly )?\W?\d[\d,.]*(?P<unit> [a-z]+)?")
+_SEVERAL = re.compile(r"\W*\d+(?:(?:,| and) \d+)+\W*")
+_HEDGE = re.compile(
+    r"(?: [a-z]+)?,? or (?:maybe |possibly |perhaps )?\W?\d[\d,.]*(?P<unit> [a-z]+)?"
+)
 
 
 def main_clause(sentence: str, *, whole: bool) -> str:
     """The part that states, without the parts that give reasons."""
-    shorter = _BRACKETED.sub("", sentence)
+    shorter = _BRACKETED.sub("", _BRACKETED_RIVAL.sub(r"\1", sentence))
     if DIGIT.search(shorter) and not shorter.rstrip(" .").endswith(tuple("=+-*/")):
         sentence = shorter
     clauses = [clause for clause in _INFERENCE.split(sentence) if DIGIT.search(clause)] or [""]
@@ -57,6 +61,9 @@ def main_number(clause: str, previous: Number | None, *, opening: bool) -> re.Ma
     if len(free) < 2:
         return free[0][0] if free else None
     results = [number for number, before in free if before.endswith(_YIELDS)]
+    if results and results[-1] not in (free[0][0], free[-1][0]) and ":" in clause:
+        # "29 in all: 20 pans and 9 pots" goes on to a breakdown.
+        results = [number for number in results if not clause.endswith(": ", 0, number.start())]
     main = [number for number, before in free if not _CIRCUMSTANCE.search(before)]
     repeated = [number for number in main if value_of(number) == previous]
     return (results[-1:] or repeated or main or free[0])[0]
@@ -73,7 +80,9 @@ def is_difference(number: re.Match[str]) -> bool:
 
 
 def is_hedged(number: re.Match[str], clause: str) -> bool:
-    """`29 or 30` is a hedge, and `60 minutes, or 1 hour` is not."""
+    """`29 or 30` and `between 29 and 33` are hedges, and `60 minutes, or 1 hour` is not."""
+    if number.string.endswith("between ", 0, number.start()) or _SEVERAL.fullmatch(clause):
+        return True
     if " or " not in clause:
         return False
     rest = clause[clause.find(number[0]) + len(number[0]) :]

@@ -11,6 +11,11 @@ from lm_eval_tasks.scorers.options import NONE, Label, Letters, Options, is_deni
 
 MAX_LABELS = 200
 
+STARTS_WALK = re.compile(
+    r"\b(?:options|choices|(?:each|every) (?:option|choice|one)"
+    r"|(?:find|determine|identify) the \w* ?(?:answer|option))\b(?!.*\b(?:is|leaves)\b)",
+    re.IGNORECASE,
+)
 _LINKS = re.compile(
     r"(?:\b(?:is|be|remains|leaves|leaves us with|gives|matches|corresponds to)"
     r"(?: (?:only|therefore|thus|clearly|definitely|indeed))?[ :]*|:\s*)\Z"
@@ -40,6 +45,7 @@ _GIVES_UP = re.compile(
 )
 _ENDS = re.compile(r"[ )\"'”]*(?:[.!:]|\Z)|,? (?:because|since|as|which)\b")
 _SENTENCE_START = re.compile(r".*[.!?] (?=[A-Z])")
+_DASH = re.compile(r"(?<=[a-z.]) [–—] ")
 _ENDORSES = re.compile(
     r"\b(?:This|That) is the (?:only )?(?:correct |right )(?:answer|option|choice)"
 )
@@ -63,11 +69,25 @@ def endorsed(lines: Sequence[str], options: Options) -> Letters:
     return found
 
 
+def displayed(lines: Sequence[str], options: Options, *, cut_off: bool) -> Letters:
+    """An option on a line of its own that is no step of a walk through the options."""
+    if first := options.alone(lines[0]):
+        starts_list = options.head(lines[0]) and (first == {"A"} or options.listed(lines[1:2]))
+        return first if not starts_list or first <= options.listed(lines[1:]) else NONE
+    places = [] if cut_off else [place for place, line in enumerate(lines) if options.head(line)]
+    if len(places) != 1 or not (place := places[0]) or STARTS_WALK.search(lines[place - 1]):
+        return NONE
+    after = " ".join(lines[place : place + 2]).lower()
+    if _FINDS_FAULT.search(after) or _DISMISSES.search(after):
+        return NONE
+    return options.alone(_DASH.split(lines[place])[0])
+
+
 def _labels(lines: Sequence[str], options: Options) -> Iterator[tuple[int, Label]]:
     """From the last. What a walk says under one option's letter is about that option alone."""
     for place in reversed(range(len(lines))):
         line = lines[place]
-        if options.listed([line]):
+        if options.head(line):
             heads_list = options.listed(lines[place + 1 : place + 2])
             labels = [] if heads_list or not options.alone(line) else options.labels(line)[:1]
         else:
@@ -82,7 +102,7 @@ def _concludes(
     lead, rest = line[: label.start], line[label.end :]
     if place and not any(map(str.isalpha, lead)):
         lead = lines[place - 1]
-        if not lead.endswith((":", " is")) or options.listed([lead]):
+        if not lead.endswith((":", " is")) or options.head(lead):
             return False
     lead = _SENTENCE_START.sub("", without_quotes(lead), count=1).lower()
     ends = bool(_ENDS.match(rest))

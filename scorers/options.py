@@ -15,15 +15,20 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 _MARKUP = Rewrites(
+    (["\\fbox"], r"\\fbox", r"\\boxed"),
+    # Bilingual models sometimes announce the answer in Chinese.
+    ("案项", r"(?:答案|正确选项)[是为]?:?", " answer: "),
+    ("。", "。", ". "),
     ("\\", r"\\(?:text(?:bf|it|rm)?|math(?:bf|rm))\b|\\[()\[\]]", ""),
     ("_", r"_(?:(?<!\w_)_*|(?<!__)_*\b)", ""),
     ("_", r"_(?=[Aa]nswer|ANSWER|option|choice)", " "),
     # Wrappers such as <response> and <|im_end|>, but for those that announce the answer.
     ("<", r"<(?!(?i:(?:final )?answer)>|\|begin_of_box)[/|]?[A-Za-z][\w ]{1,30}\|?>", "\n"),
 )
+_FULL_WIDTH = re.compile("[！-～]")
 _LEAD = _pattern(
     r"""(?: \\boxed | [^\w.?] | (?:therefore|thus|then|clearly|indeed|definitely|likely|probably
-    |most|actually|either|both|option|choice|letter)s?\b ){0,30}"""
+    |most|still|actually|either|both|option|choice|letter)s?\b ){0,30}"""
 )
 _LETTER = re.compile(r"([A-Za-z])(?![\w'’]|-\w|\.\w)([)\]}]*)")
 _LETTER_TO_WORDS = re.compile(r"[ .:(–—-]*")
@@ -33,26 +38,31 @@ _REASON = r"(?:because|since|as|given|based|which|according)\b"
 _AFTER_WORDS = _pattern(
     rf"""["'”’)\]}}]* (?: \ *(?:\Z|[.!\n(<]|[–—-]\ ) | [,;:]?\ (?:{_REASON}|but\b|lives\b) )"""
 )
-_RIVAL = _pattern(r"""[ .)\]}"']* (?: ,?\ ?(?:and/or|or|and|&|/)(?:\ maybe|\ possibly)? | , )""")
+_RIVAL = _pattern(
+    r"""[ .)\]}"']* (?: ,?[ \n]?[({]?\ ?(?P<either>and/or|or)\b
+    (?:\ (?:maybe|possibly|perhaps|else))? | ,?\ ?(?:and|&|/) | , | [;|](?=\ ?\(?[A-Z]\)?\.?(?:\n|\Z)) )"""
+)
 # "B, and C is wrong" is one answer, while "B and C are right" is two.
 _DISMISSED = _pattern(
-    r"(?:,?\ (?:and\ )?\(?[A-F]\)?)* \ (?:is|would|cannot|fails?|are\ (?:wrong|not|in))"
+    r"""(?:,?\ (?:and\ )?\(?[A-F]\)?)*
+    \ (?:is|would|cannot|fails?|violates?|breaks?|are\ (?:wrong|not|in))"""
 )
 # Another option further on, after words of the model's own: "A) the big one or C) the small one".
 _FAR_RIVAL = re.compile(
     r"(?:(?!\b(?:because|since|as|not|but|while|which|so)\b)[^.;\n]){1,120}?"
-    r" (?:or|and)(?= (?:[Oo]ption [A-Z]\b|\(?[A-Z]\)|[A-Z] \())"
+    r" (?:(?P<either>or)|and)(?= (?:[Oo]ption [A-Z]\b|\(?[A-Z]\)|[A-Z] \())"
 )
 _LABEL = re.compile(r"[A-Z](?<![\w'’.-].)(?![\w'’])")
 _LABEL_OPENS = re.compile(r"(?:(?:option|choice) )?\(?\Z", re.IGNORECASE)
-_VERDICT = re.compile(r"[Tt]rue\b|[Ff]alse\b|[Uu]n(?:known|certain)\b")
+_VERDICT = re.compile(r"[Tt]rue\b|[Ff]alse\b|[Uu]n(?:known|certain)\b|(?:TRUE|FALSE|UN[KC]\w+N)\b")
 _HEAD = re.compile(r"[-•+#\s(]*(?:Option \(?([A-Z])\b|([A-Z])[).:])")
 _AFFIRMS = _pattern(
     r"\b(?:is|be|remains|it's|so|thus|hence|therefore|leaves|corresponds\ to|conclusion:)(?!\w),?"
 )
 _FITS = _pattern(
-    r"""\b(?:only|so|thus|hence|therefore),?\ (?:option\ |choice\ |\()\(?(?-i:([A-Z]))\)?
-    \ (?:satisfies|works|fits|remains|is\ (?:the\ )?(?:one|only|possible|valid|consistent))"""
+    r"""\b(?:only|so|thus|hence|therefore),?\ (?:option\ |choice\ |\(|(?=.\ is\ the\ on))
+    \(?(?-i:([A-Z]))\)? \ (?:satisfies|works|fits|remains|must\ be\ true
+    | is\ (?:the\ )?(?:one|only|possible|valid|consistent|exception))"""
 )
 _SUPPOSED = _pattern(
     r"\b(?:if|whether|unless|suppose|assume|check|consider|decide|example|next\ option)\b | \?"
@@ -66,7 +76,8 @@ _SINGLES_OUT = _pattern(
     | (?:[\w-]+\ ){1,4}(?:that|which|who)\ (?=(?:[\w-]+\ ){0,2}(?:cannot|\w+n't|not)\b))"""
 )
 _CONCLUDES = _pattern(
-    r"\W*(?:so|thus|hence|therefore|it)\b | .*\b(?:option|statement|conclusion)\b"
+    r"""\W*(?:so|thus|hence|therefore|only\ \(?(?-i:[A-Z])|it|i\ (?:think|believe))\b
+    | .*\b(?:option|statement|conclusion)\b"""
 )
 _CANNOT_TELL = _pattern(
     r"""\b(?: (?:cannot|impossible\ to)\ (?:be\ )?determined? | (?:uncertain|unknown)\ whether
@@ -74,14 +85,23 @@ _CANNOT_TELL = _pattern(
 )
 _UNDECIDED = (
     "uncertain", "unknown", "undetermined", "cannot be determined", "it cannot be determined",
+    "indeterminate", "not enough information",
 )  # fmt: skip
 _VERDICTS = frozenset({"true", "false", *_UNDECIDED})
+_COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SYNONYMS = {
+    **dict.fromkeys(_UNDECIDED, _UNDECIDED),
+    **{word: (word, str(count)) for count, word in enumerate(_COUNTS)},
+}
+_LIST_NUMBER = re.compile(r"\d+[.)] \S")
 
 
 def without_markup(text: str) -> str:
     for sign in "*`$\r":
         text = text.replace(sign, "")
-    return single_spaced(_MARKUP(text.replace("：", ": ")))
+    if not text.isascii():
+        text = _FULL_WIDTH.sub(lambda wide: chr(ord(wide[0]) - 0xFEE0), text.replace("：", ": "))
+    return single_spaced(_MARKUP(text))
 
 
 def without_quotes(sentence: str) -> str:
@@ -91,7 +111,7 @@ def without_quotes(sentence: str) -> str:
 
 def is_denied(lead: str) -> bool:
     """Whether the words before an option deny it."""
-    clause = lead.rpartition(", ")[2]
+    clause = lead.rpartition(", ")[2].rpartition("; ")[2]
     denial = _DENIED.search(clause)
     if not denial or re.search(r"(?:\bnot|n't|cannot|\bnever) be\W*\Z", clause):
         return bool(denial)
@@ -121,7 +141,7 @@ class Options:
         phrases = []
         for option in options:
             words = without_markup(option[2:]).strip().rstrip(".").lower()
-            phrases += [(p, option[0]) for p in (_UNDECIDED if words in _UNDECIDED else [words])]
+            phrases += [(phrase, option[0]) for phrase in _SYNONYMS.get(words, [words])]
         self._phrases = sorted(phrases, key=lambda phrase: -len(phrase[0]))
         self._has_verdicts = any(phrase in _VERDICTS for phrase, _ in phrases)
 
@@ -132,7 +152,7 @@ class Options:
             return mention
         if rival := _RIVAL.match(text, mention.end) or _FAR_RIVAL.match(text, mention.end):
             other = self._one(text, rival.end())
-            if other.letters and (rival[0].endswith("or") or not _DISMISSED.match(text, other.end)):
+            if other.letters and (rival["either"] or not _DISMISSED.match(text, other.end)):
                 return Mention(mention.letters | other.letters, other.end)
         return mention
 
@@ -178,12 +198,16 @@ class Options:
         """An option given as the answer at once, and not as the subject of "A is impossible"."""
         mention = self.at_start(text)
         discussed = re.match(rf"\)? (?!{_REASON})[a-z]", text[mention.end :])
-        return NONE if discussed else mention.letters
+        return NONE if discussed or _LIST_NUMBER.match(text) else mention.letters
 
     def listed(self, lines: Iterable[str]) -> Letters:
-        """The letters that head these lines, as in `B) ...` or `Option B: ...`."""
-        heads = (_HEAD.match(line, 0, 40) for line in lines)
-        return frozenset(head[1] or head[2] for head in heads if head) & self._letters
+        return self._letters.intersection(map(self.head, lines))
+
+    def head(self, line: str) -> str | None:
+        """The letter that heads a line, as in `B) ...` or `Option B: ...`."""
+        head = _HEAD.match(line, 0, 40)
+        letter = head and (head[1] or head[2])
+        return letter if letter in self._letters else None
 
     def affirmed(self, sentence: str, *, announced: bool = False) -> Letters:
         """The option that a sentence such as "So the statement is false." states as a fact."""
@@ -251,5 +275,5 @@ class Options:
 def _ends_at(phrase: str, text: str, end: int) -> bool:
     """Whether an option's words end here. "Kim, Lee" is not "Kim, Lee, Max"."""
     if _AFTER_WORDS.match(text, end):
-        return True
+        return not (phrase[-1:].isdigit() and re.match(r"\.\d", text[end : end + 2]))
     return phrase in _VERDICTS and bool(_RIVAL.match(text, end) or text[end : end + 1] in ";:")

@@ -22,28 +22,35 @@ MAX_SENTENCE = 1000
 BOLD, UNBOLD, BOX = "\x01", "\x02", "\x03"
 _BOLD = re.compile(r"\*\*(?<!\d\*\*)([^*\n](?:[^*\n]|\*(?!\*)){0,300})\*\*")
 _BOX = re.compile(r"\\boxed|\\fbox|<\|begin_of_box\|>|<answer>")
+_NUMBER_FIRST = re.compile(r"\A\s*(-?\d[\d,]*)(?=\.?\n\s*[A-Za-z*#])")
 _SENTENCE_END = re.compile(r"\. (?<!\bMr\. )(?<!\bMs\. )(?<!\bDr\. )(?<!\bMrs\. )|\.\x02 |[!?] ")
 _ITEM = re.compile(r"[\x01#\s]*(?:[-+•|] ?(?!\d)|[-+•|] |\(?\d{1,3}[.)]\x02? |Step \d+\b[:.]?)+")
 _ANNOUNCES = re.compile(
     r"\b(?:answer|final result)(?: to [\w' ]{1,40}?| here)?[\"'\x01\x02]*"
-    r"(?: (?:is|would be|will be|should be)\b(?! (?:not|reasonable|correct|right|consistent)\b)"
+    r"(?: (?:is|would be|will be|should be)\b"
+    r"(?! (?:not|reasonable|correct|right|consistent|based|independent|unaffected)\b)"
     r"| ?[:=]|\Z)|^#### (?=-?[\d,.]+\Z)"
 )
-_SEEKS = re.compile(r"\b(?:find|get|determine|calculate|check|verify|if|write)\b[^,]*\Z")
+# Words before "answer" that keep it from being the reply's own.
+_DISOWNS = re.compile(
+    r"\b(?:find|get|determine|calculate|check|verify|if|write)\b[^,]*\Z"
+    r"|\b(?:wrong|incorrect|tempting) \Z|\bif (?:you|the question|it) (?:meant|had|were|asked)\b"
+)
 _CONCLUDES = re.compile(r"\W*(?:so|therefore|thus|hence|finally|in total|altogether|in the end)\b")
 _CORRECTS = re.compile(
-    r"\W*(?:but )?(?:correction|wait|actually|sorry|oops|i made an? (?:mist|err))"
+    r"\W*(?:but |hmm, )?(?:correction|no[,:]|wait|actually|sorry|oops|i made an? (?:mist|err))"
 )
 _ASIDE = re.compile(
     r"[^\w(]*(?:\([^()]*\)\W*\Z|(?:note|notice|please note|the other|if|alternatively|let me know"
-    r"|(?:this|that|it) (?:also|includes|seems|makes sense|matches|agrees|assumes|is consistent)"
+    r"|(?:this|that|it) (?:also|includes|counts|covers|seems|makes sense|matches|agrees|assumes"
+    r"|is consistent)|(?:the|this) answer (?:is based|uses)"
     r"|(?:this is|that is|that's) \S+ (?:\w+ )?(?:more|fewer|less)"
     r"|we (?:ignored|did not|didn't))\b)"
 )
 _IN_THE_END = re.compile(r"\bends\b|\b(?:[Ii]n|[Aa]t) the end\b|\bTherefore\b")
 _REVIEW = re.compile(
     r"\W*(?:(?:let's|let me|let us|we can|to|as a|quick|sanity|double|here's the|here is the)[ -])*"
-    r"(?:check|verif|confirm|breakdown)"
+    r"(?:check|verif|confirm|breakdown|indeed|work(?:ing)? backward)"
 )
 _REOPENS = re.compile(r"\b(?:mistake|error|incorrect|wrong|recalculat|again)|n't (?:seem|match)")
 _IRRELEVANT = ("irrelevant", "not affect", "n't affect", "not needed", "not matter", "n't matter")
@@ -109,7 +116,9 @@ def _best_claim(text: str, question: Question) -> _Claim | None:
 
 def _sentences(answer: str) -> Iterator[tuple[str, bool]]:
     """Each sentence, and whether it is in a list or a table."""
-    marked = _BOX.sub(BOX, _BOLD.sub(rf"{BOLD}\1{UNBOLD}", answer))
+    for stress in (_BOLD, _NUMBER_FIRST):
+        answer = stress.sub(rf"{BOLD}\1{UNBOLD}", answer)
+    marked = _BOX.sub(BOX, answer)
     found = []
     for line in plain_text(marked.replace("\n* ", "\n- ")).split("\n"):
         item = _ITEM.match(line)
@@ -124,7 +133,7 @@ def _announcement(lowered: str) -> int | None:
     if "answer" not in lowered and "final" not in lowered and not lowered.startswith("#"):
         return None
     cue = _ANNOUNCES.search(lowered)
-    return cue.end() if cue and not _SEEKS.search(lowered, 0, cue.start()) else None
+    return cue.end() if cue and not _DISOWNS.search(lowered, 0, cue.start()) else None
 
 
 def _first_box(sentence: str) -> int:
@@ -153,6 +162,8 @@ def _replaces(
         return best.firmness is Firmness.ASIDE
     aside = best.asked and best.firmness > Firmness.PLAIN and not claim.asked
     if aside and claim.firmness < Firmness.ANNOUNCED and question.is_about_another(sentence):
+        return False
+    if best.asked and claim.overrides is Firmness.PLAIN and question.is_retold(sentence):
         return False
     if correcting or claim.overrides >= best.firmness:
         return True

@@ -86,6 +86,21 @@ VERDICT_REPLIES = {
     '{"reasoning": "A is out.", "final_answer": "B"}': "B",
     '```json\n{"choice": "B"}\n```': "B",
     "### ✅ Correct option: **B) False**\n\nThe cat is red.": "B",
+    r"\fbox{B}": "B",
+    "Red.\nAns: B": "B",
+    "Red.\nFinal: B": "B",
+    "Red.\nAnswer → Ｂ": "B",
+    "猫是红色的。答案是 B。": "B",
+    "My answer remains B.": "B",
+    "The answer is still B.": "B",
+    "The answer has to be B.": "B",
+    "Red. I think it's B.": "B",
+    "The answer is not A but B.": "B",
+    "The answer is neither true nor false; it is unknown.": "C",
+    "Answer: Not enough information": "C",
+    "The cat is red.\n\n**B) False** — it is not blue.": "B",
+    "The cat is red.\n\n**B. False**\n\nDo ask if anything is unclear!": "B",
+    "So the statement is UNKNOWN.\n\nNo rule fires. None can. We are done.": "C",
     # A conclusion, and then its explanation.
     'So the statement "The cat is not red" is:\n\n**False**\n\nIt is red. It is big.': "B",
     "Red is not blue. Hence the statement is **false**.\n\nWhy:\n- One.\n- Two.\n- Three.": "B",
@@ -141,6 +156,13 @@ VERDICT_REPLIES = {
     "The answer is either (A) or (B).": None,
     "Answer: A, B": None,
     "Answer: A/C": None,
+    "Answer: A; B": None,
+    "Answer: A\nor B": None,
+    "The answer is A, or perhaps B.": None,
+    "Answer: A (or C, in an open world)": None,
+    r"\boxed{A \text{ or } B}": None,
+    "At first the answer seems to be A, but": None,
+    "B) False\nC) Unknown\nHmm.": None,
     "True or False": None,
     r"\boxed{A} \boxed{B}": None,
     "Answer: A\nAnswer: B": None,
@@ -194,6 +216,15 @@ CARGO_REPLIES = {
     "Option (B) is the best choice.": "B",
     "A) salt: no.\nB) wool on Monday: This is the correct answer.\nC) tin: no.": "B",
     "A) salt: This is the correct answer.\nB) wool: This is the correct answer.\nC) no.": None,
+    "Rule 1 removes A.\nOnly (C) is possible.": "C",
+    "Rule 1 removes A.\nThus **C** is the only one that sails.": "C",
+    "Rule 1 removes A.\nHence option C is the exception.": "C",
+    # The option first, and then a walk.
+    "**(B)**" + OTHERS: "B",
+    "**A) salt**" + OTHERS.replace("too late", "it fits"): "A",
+    "Try this one.\nB) wool on Monday\nThat breaks rule 2.": None,
+    "The answer is B.\nThe next best answer is D.": "B",
+    "The answer is B, A violates rule 2.": "B",
     # Hedges.
     "The correct answer is both A) salt and E) figs.": None,
     "The answer is either B) wool on Monday or D) rope and tar.": None,
@@ -231,6 +262,21 @@ def test_replies_to_worded_options(reply):
 @pytest.mark.parametrize("reply", CARGO_REPLIES)
 def test_conclusions_hedges_and_walks(reply):
     assert read_choice(reply, CARGO) == CARGO_REPLIES[reply]
+
+
+@pytest.mark.parametrize("options", [["A) one", "B) two", "C) three"], ["A) 1", "B) 2", "C) 3"]])
+@pytest.mark.parametrize(
+    ("reply", "letter"),
+    [
+        ("2.", "B"),
+        (r"At most \boxed{2}", "B"),
+        ("The answer is 2.5", None),
+        ("1. Salt goes first.\n2. Then", None),
+        ("Steps:\n1. Salt.\n2. Tin.\n3.", None),
+    ],
+)
+def test_options_that_are_counts(options, reply, letter):
+    assert read_choice(reply, options) == letter
 
 
 @pytest.mark.parametrize(
@@ -277,9 +323,9 @@ def test_recorded_replies_that_are_hard_to_read(recorded):
 def test_the_work_is_linear(piece):
     short, long = (
         steps_taken(lambda reply: read_choice(reply, VERDICTS), piece * times + "and")
-        for times in (300, 1200)
+        for times in (250, 750)
     )
-    assert long < 5 * short
+    assert long < 3.75 * short
 
 
 @pytest.mark.parametrize(

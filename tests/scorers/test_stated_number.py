@@ -64,7 +64,14 @@ PADDING = "\n\nI hope that this helps, and do tell me if anything is unclear." *
         "Ben has 29 pans. Note that 2 sentences were about pots.",
         "Ben has 29 pans. That is 10 more than Mila.",
         "Ben has 29 pans.\n\n**Verification:**\n- 29 + 2 = 31 ✓\n- 31 - 17 = 14 ✓\nSo Mila has 19.",
+        "Ben has 29 pans.\n\nWorking backwards gives 29 + 2 = 31, as expected.",
+        "**Ben has 29 pans.**\n\nIf you meant Mia, the answer would be 31.",
+        "Answer: 29\n\nA tempting answer is 33. The answer is based on 4 facts.",
+        "29\n\nExplanation: Liam has 14 and Mia has 31.",
+        "There are 29 in all: 20 pans and 9 pots.",
+        "The difference between 40 and 11 is 29.",
         # A change of mind.
+        "The answer is 33.\n\nHmm, no: 31 - 2 = 29.",
         "**Answer: 33**\n\nWait, fewer means minus. Ben has 31 - 2 = 29 pans.",
         "Ben has 33. Let me check. That was a mistake. 31 - 2 = 29.",
     ],
@@ -88,6 +95,7 @@ def test_the_stated_answer(reply, statement):
         (TRADES, "So Ben ends up with 29 pans. Ada got 2 of them."),
         (TRADES, "\\boxed{29}\n\nBen has 14 pans at first."),
         (TRADES, "Ben has 14 pans. Mia adds 17, giving 31. Ada takes 2, leaving 29."),
+        (TRADES, "Ben now has 29 pans. He started with 14 and gave away 2."),
         (WHOLE, "They have 29 utensils in total.\n- pans: 20\n- pots: 9"),
     ],
 )
@@ -100,6 +108,9 @@ def test_the_question_says_whose_number_is_asked(statement, reply):
     [
         "I cannot tell.",
         "Ben has 29 or 33 pans.",
+        "The answer is 29 (or perhaps 33).",
+        "\\boxed{29, 33}",
+        "The answer is between 29 and 33.",
         "The answer is either 29 pans or 33 pans.",
         "\\boxed{33} or \\boxed{29}",
     ],
