@@ -4,6 +4,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from lm_eval_tasks.scorers.programs import ProgramGrade, score_program
 from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.solvers.programs import Language
 
@@ -53,6 +54,9 @@ class Solve:
     language: Language
     cut_off: bool | None = None
     """Of the reply that held the program."""
+
+    def run(self) -> ProgramGrade:
+        return score_program(self.program, self.problem, self.language, cut_off=self.cut_off)
 
 
 Weigh = Loglikelihoods  # its name in release 0.1

@@ -1,5 +1,23 @@
-"""The package's root exception."""
+"""The package's root exception, and the wording of its messages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class LogicError(Exception):
     """Something the user can put right. The message names the cause."""
+
+
+@contextmanager
+def named(subject: str) -> Iterator[None]:
+    """Begin a LogicError's message with what it is about."""
+    try:
+        yield
+    except LogicError as error:
+        raise LogicError(f"{subject}: {error}") from None
+
+
+def one_line(text: str, longest: int = 400) -> str:
+    """Someone else's words, fit for a message: no line breaks, and no control characters."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * longest]).split())
+    return line if len(line) <= longest else f"{line[: longest - 1]}…"

@@ -12,8 +12,9 @@ from contextlib import closing
 import pytest
 from lm_eval.models.huggingface import HFLM
 
+from lm_eval_tasks.engine.backend import Completion
+from lm_eval_tasks.engine.journal import Journal
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.journal import Journal
 from tests.support.engines import save_tiny_checkpoint, script_hf
 from tests.support.runs import FEW, Scripted, Templated, right, run
 from tests.support.servers import model_server
@@ -26,8 +27,8 @@ def deterministic(payload):
 
 
 def test_a_run_killed_ten_times_gives_the_results_of_an_unbroken_one(tmp_path):
-    tasks, batch = [f"{TASK}_bon", f"{TASK}_self_verify"], 8
-    logic = {"sizes": ["2x2"], "count": 30, "samples": 4, "rounds": 3, "journal_batch": batch}
+    tasks, concurrent = [f"{TASK}_bon", f"{TASK}_self_verify"], 4
+    logic = {"sizes": ["2x2"], "count": 30, "samples": 4, "rounds": 3}
     chance, doom = random.Random(0), {}
     processes = multiprocessing.get_context("forkserver")
     processes.set_forkserver_preload(["tests.support.runs", "lm_eval.models.openai_completions"])
@@ -38,7 +39,8 @@ def test_a_run_killed_ten_times_gives_the_results_of_an_unbroken_one(tmp_path):
         return deterministic(payload)
 
     with model_server(script) as server:
-        options = {"model_args": server.chat | {"num_concurrent": 4}, "apply_chat_template": True}
+        options = {"model_args": server.chat | {"num_concurrent": concurrent}}
+        options["apply_chat_template"] = True
         arguments = ("local-chat-completions", ",".join(tasks))
         unbroken = run(*arguments, logic, **options).output
         needed = len(server.payloads)
@@ -56,7 +58,10 @@ def test_a_run_killed_ten_times_gives_the_results_of_an_unbroken_one(tmp_path):
     assert resumed["results"] == unbroken["results"]
     assert resumed["samples"] == unbroken["samples"]
     assert (
-        len(server.payloads) - before_last < needed <= len(server.payloads) <= needed + 10 * batch
+        len(server.payloads) - before_last
+        < needed
+        <= len(server.payloads)
+        <= needed + 10 * concurrent
     )
 
 
@@ -187,14 +192,14 @@ def test_a_full_disk_is_named_and_what_was_saved_stays(tmp_path):
         Journal(tmp_path) as journal,
         pytest.raises(LogicError, match=r"cannot be written.*disk is full"),
     ):
-        journal.save({b"old": "kept"})
+        journal.save({b"old": Completion("kept")}, "model")
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
         try:
-            journal.save({b"new": "x" * 1_000_000})
+            journal.save({b"new": Completion("x" * 1_000_000)}, "model")
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     with Journal(tmp_path) as journal:
-        assert journal.find([b"old", b"new"]) == {b"old": "kept"}
+        assert (journal.find(b"old"), journal.find(b"new")) == (Completion("kept"), None)
 
 
 @pytest.mark.parametrize(
@@ -207,24 +212,24 @@ def test_a_full_disk_is_named_and_what_was_saved_stays(tmp_path):
     ],
 )
 def test_a_damaged_journal_is_named_and_left_alone(tmp_path, damage):
-    replies = {bytes([n]): f"precious {n}" * 50 for n in range(100)}
+    replies = {bytes([n]): Completion(f"precious {n}" * 50) for n in range(100)}
     with Journal(tmp_path) as journal:
-        journal.save(replies)
+        journal.save(replies, "model")
     path = tmp_path / "journal.sqlite"
     path.write_bytes(damaged := damage(path.read_bytes()))
     with (
         pytest.raises(LogicError, match=r"journal.sqlite is damaged"),
         Journal(tmp_path) as journal,
     ):
-        journal.find(replies)
+        list(map(journal.find, replies))
     assert path.read_bytes() == damaged
 
 
 @pytest.mark.parametrize(
-    ("pragma", "complaint"), [("user_version", "version 2"), ("application_id", "not a journal")]
+    ("pragma", "complaint"), [("user_version", "version 3"), ("application_id", "not a journal")]
 )
 def test_another_format_is_refused(tmp_path, pragma, complaint):
     with Journal(tmp_path), closing(sqlite3.connect(tmp_path / "journal.sqlite")) as db:
-        db.execute(f"PRAGMA {pragma} = 2")
+        db.execute(f"PRAGMA {pragma} = 3")
     with pytest.raises(LogicError, match=complaint):
         Journal(tmp_path)

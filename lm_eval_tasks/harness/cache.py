@@ -1,36 +1,51 @@
 """Give each model its own part of the --use_cache file. The harness's key leaves the model out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
-from lm_eval_tasks.harness.backend import Backend
+from lm_eval.api.model import hash_args
+
+from lm_eval_tasks.engine.backend import Call, Completion
+from lm_eval_tasks.harness.backends.base import HarnessBackend, replaced
 
 
-@contextmanager
-def own_cache(backend: Backend, identity: str) -> Iterator[None]:
-    holders = (backend.lm, backend.model.cache_hook)
-    shared = backend.lm.dbdict
-    for holder in holders:
-        holder.dbdict = _Part(shared, identity)
-    try:
-        yield
-    finally:
-        for holder in holders:
-            holder.dbdict = shared
+class Cache:
+    """A store of greedy replies, and the mapping in which the harness keeps log-likelihoods."""
 
-
-class _Part:
-    def __init__(self, shared: Any, prefix: str) -> None:
-        self._shared, self._prefix = shared, prefix
+    def __init__(self, shared: Any, identity: str) -> None:
+        self._shared, self._prefix = shared, identity
         self.commit = shared.commit
 
     def __contains__(self, key: str) -> bool:
         return self._prefix + key in self._shared
 
-    def __getitem__(self, key: str) -> object:
+    def __getitem__(self, key: str) -> Any:
         return self._shared[self._prefix + key]
 
-    def __setitem__(self, key: str, reply: object) -> None:
-        if reply and str(reply).strip():  # an empty reply is often a server's hiccup
-            self._shared[self._prefix + key] = reply
+    def __setitem__(self, key: str, value: object) -> None:
+        self._shared[self._prefix + key] = value
+
+    def find(self, call: Call) -> Completion | None:
+        if call.kwargs["do_sample"] or (key := _key(call)) not in self:
+            return None
+        reply = self[key]  # release 0.1 kept only the text
+        return Completion(reply) if isinstance(reply, str) else Completion(**reply)
+
+    def save(self, replies: Sequence[tuple[Call, Completion]]) -> None:
+        for call, reply in replies:
+            if not call.kwargs["do_sample"]:
+                self[_key(call)] = asdict(reply)
+        self.commit()
+
+
+@contextmanager
+def own_cache(backend: HarnessBackend, identity: str) -> Iterator[Cache]:
+    cache = Cache(backend.lm.dbdict, identity)
+    with replaced(backend.lm, "dbdict", cache), replaced(backend.model.cache_hook, "dbdict", cache):
+        yield cache
+
+
+def _key(call: Call) -> str:
+    return str(hash_args("generate_until", (call.prompt, call.kwargs)))

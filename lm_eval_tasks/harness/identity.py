@@ -1,14 +1,12 @@
 """What makes one model's replies differ from another's."""
 
 import hashlib
-import json
 import logging
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from lm_eval_tasks.harness.backend import Backend
+from lm_eval_tasks.digests import digest_of
+from lm_eval_tasks.harness.backends.base import HarnessBackend
 from lm_eval_tasks.secrets import for_digest
 
 logger = logging.getLogger(__name__)
@@ -31,55 +29,34 @@ _MODEL_FILE = re.compile(
 _NOT_MODEL_FILE = re.compile(r"(optimizer|scheduler|rng_state|scaler|trainer_state|results_).*")
 
 
-def model_identity(backend: Backend, model_args: Mapping[str, Any]) -> str:
-    """A digest of the back end, the weights and the arguments that affect output."""
-    facts = {**model_args, **_shown_by(backend)}
+def model_identity(backend: HarnessBackend, model_id: str | None) -> str:
+    """A digest of the back end, the weights and the arguments that affect output.
+
+    With a `model_id`, it leaves out where the model is: its address, and the paths of its files.
+    """
+    model, unknown = backend.model, type(backend) is HarnessBackend
+    shown = {name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)}
+    facts = {**backend.model_args, **shown, **backend.facts()}
     facts = for_digest({k: v for k, v in facts.items() if not _HARMLESS.fullmatch(k)})
     paths = {value for value in facts.values() if isinstance(value, str) and value}
-    if not paths and backend.kind == "other":
+    if unknown and not (paths or model_id):
         logger.warning(
             "This model has no name, so saved replies cannot be told from those of another model "
-            "of its class. Give each model its own journal or cache."
+            "of its class. Give each model its own model_id."
         )
     # A transformers checkpoint is flat, and the folders in it are other checkpoints.
-    pattern = "**/*" if backend.kind == "other" else "*"
+    pattern = "**/*" if unknown else "*"
     files = {
         path: files_digest(Path(path, facts.get("subfolder") or ""), pattern) for path in paths
     }
-    identity = [type(backend.model).__qualname__, facts, files]
-    return hashlib.sha256(json.dumps(identity, sort_keys=True, default=str).encode()).hexdigest()
-
-
-def _shown_by(backend: Backend) -> dict[str, Any]:
-    """What the model object tells of itself: there are no --model_args in the Python API."""
-    model = backend.model
-    facts = {name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)}
-    if backend.kind == "hf":
-        facts["name"] = model.model.name_or_path
-        facts["commit"] = getattr(model.model.config, "_commit_hash", None)
-        facts["weights"] = _weights_digest(model.model)
-        facts["defaults"] = str(getattr(model.model, "generation_config", None))
-        return facts
-    if backend.kind == "vllm":
-        facts["lora"] = getattr(model.lora_request, "lora_path", None)
-        facts["commit"] = getattr(model._config, "_commit_hash", None)
-    for name in ("pretrained", "model", "model_name"):
-        if isinstance(value := vars(model).get(name), str):
-            facts[name] = value
-    engine_args = vars(model).get("model_args")  # of vLLM, SGLang and the like
-    return facts | (engine_args if isinstance(engine_args, dict) else {})
-
-
-def _weights_digest(module: Any) -> str:
-    """Of the weights in memory, which a training loop changes without touching any file."""
-    import torch
-
-    digest = hashlib.sha256()
-    for name, tensor in module.named_parameters():
-        digest.update(f"{name} {tensor.dtype}".encode())
-        if type(tensor.data) is torch.Tensor and not tensor.is_meta:
-            digest.update(tensor.detach().cpu().contiguous().view(-1).view(torch.uint8).numpy())
-    return digest.hexdigest()
+    if not model_id:
+        return digest_of(type(model).__qualname__, facts, files)
+    placeless = {
+        key: files.get(str(value)) or value
+        for key, value in facts.items()
+        if key != "base_url" and "://" not in str(value)
+    }
+    return digest_of(type(model).__qualname__, placeless, model_id)
 
 
 def files_digest(path: Path, pattern: str = "*") -> str | None:

@@ -1,52 +1,59 @@
-"""Set-ups that run, but do not measure what their user thinks."""
+"""Settings that were typed, but would have no effect."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from fnmatch import filter as matching
+from typing import Any
 
-from lm_eval_tasks.harness.backend import Backend
-from lm_eval_tasks.harness.decoding import Decoding
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.options import RunOptions
 from lm_eval_tasks.recipe import setting_names
-from lm_eval_tasks.settings import Settings
-
-_ALWAYS_USED = {"seed", "thinking", "journal", "journal_batch"}
+from lm_eval_tasks.settings import KEY, scoped
 
 
-def settings_warnings(given: Settings, used: set[str], outside: Iterable[str]) -> Iterator[str]:
+def refuse_near_misses(outside: Mapping[str, Any]) -> None:
     """`outside` holds the keys of --metadata and --model_args that are not under "logic"."""
-    if idle := given.given.keys() - used - _ALWAYS_USED:
-        yield f"No task of this run uses the setting {', '.join(sorted(idle))}."
-    if stray := (set(outside) & set(setting_names())) - {"seed"}:
-        yield f'Ignoring {", ".join(sorted(stray))}: settings go under "logic" in --metadata.'
+    for key, value in outside.items():
+        if _looks_like_ours(key) and ("." in key or isinstance(value, Mapping)):
+            raise LogicError(
+                f'--metadata has {key!r}: settings go under "{KEY}", as in {KEY}.seed=7'
+            )
 
 
-def setup_warnings(backend: Backend, decoding: Decoding) -> Iterator[str]:
-    if backend.chat_template and not decoding.chat.template:
+def stray_settings(outside: Mapping[str, Any], model: Any) -> Iterator[str]:
+    """The harness mixes the two flags, so a key is known as the model's only by the model."""
+    own = vars(model).get("model_args")
+    taken = vars(model) | (own if isinstance(own, dict) else {})
+    names = setting_names() if outside else []
+    stray = [
+        key
+        for key, value in outside.items()
+        if (key.lower() in names or _looks_like_ours(key))
+        and value not in (taken.get(key), taken.get(f"_{key}"))
+    ]
+    if stray:
         yield (
-            "This model has a chat template, but --apply_chat_template is not set. A chat model "
-            "scores lower without it."
+            f'Ignoring {", ".join(sorted(stray))}: settings go under "{KEY}" in --metadata, as in '
+            f"{KEY}.seed=7."
         )
-    if decoding.chat.template and backend.overrides_thinking_default:
-        yield (
-            "Without enable_thinking in --model_args, the vllm back end does not keep this chat "
-            "template's default, as hf does. Give enable_thinking=False, or "
-            "enable_thinking=True with think_end_token."
-        )
-    if decoding.thinking.on and decoding.thinking.switched_off:
-        yield (
-            "thinking is set, but the chat template has switched the model's thinking off. Give "
-            "enable_thinking=True with think_end_token in --model_args."
-        )
-    if decoding.forced_temperature is not None:
-        yield (
-            f"openai-chat-completions forces temperature {decoding.forced_temperature} for this "
-            "model's name. If the model can decode greedily, use local-chat-completions."
-        )
-    if "GGUFLM" in backend.classes:
-        yield (
-            "The gguf back end sends neither the budget nor the temperature, whatever the results "
-            "say. Use local-chat-completions with the same server."
-        )
-    if getattr(backend.model, "think_end_token", None) and not backend.think_marker:
-        yield (
-            "think_end_token is a special token, which this back end drops from its replies: "
-            "unfinished thinking cannot be told from an answer. vLLM keeps such tokens."
-        )
+
+
+def idle_settings(given: Mapping[str, Any], used: Mapping[str, Iterable[str]]) -> Iterator[str]:
+    """`used` has the names of the settings that each task of the run reads."""
+
+    def idle(names: Iterable[str], tasks: Iterable[str]) -> str:
+        read = {"tasks", *RunOptions.model_fields, *(key for task in tasks for key in used[task])}
+        return ", ".join(sorted(set(names) - read))
+
+    if names := idle(given, used):
+        yield f"No task of this run uses the setting {names}."
+    for pattern, own in scoped(given).items():
+        if not (tasks := matching(used, pattern)):
+            yield f"The setting tasks has {pattern!r}, which matches no task of this run."
+        elif names := idle(own, tasks):
+            yield f"No task that matches {pattern!r} uses the setting {names}."
+
+
+def _looks_like_ours(key: str) -> bool:
+    head = key.lower().replace("_", ".").replace("-", ".").partition(".")[0]
+    return head != "login" and bool(get_close_matches(head, [KEY], cutoff=0.8))

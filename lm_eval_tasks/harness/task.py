@@ -1,8 +1,8 @@
 """The task class behind every YAML. Its requests have their own type, which reaches the driver."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from typing import Any
 
 from lm_eval.api.instance import Instance
@@ -13,24 +13,28 @@ from lm_eval.config.task import TaskConfig
 
 from lm_eval_tasks import __version__
 from lm_eval_tasks.conversation import Problem, Prompt
-from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.harness.backend import Backend
-from lm_eval_tasks.harness.chat import ChatFormat
-from lm_eval_tasks.harness.decoding import Decoding
-from lm_eval_tasks.harness.driver import Driver, Job
-from lm_eval_tasks.harness.pitfalls import settings_warnings
-from lm_eval_tasks.methods.accounting import grade_logged, logged_metrics
+from lm_eval_tasks.engine.backend import Backend
+from lm_eval_tasks.engine.chat import ChatFormat
+from lm_eval_tasks.engine.decoding import DEFAULT_RUN_SEED, Decoding
+from lm_eval_tasks.engine.jobs import Job, Work
+from lm_eval_tasks.errors import LogicError, named
+from lm_eval_tasks.harness import console
+from lm_eval_tasks.harness.layers import Layers
+from lm_eval_tasks.harness.pitfalls import refuse_near_misses
+from lm_eval_tasks.harness.session import converse
+from lm_eval_tasks.methods.accounting import REPLIES, grade_logged, logged_metrics
 from lm_eval_tasks.options import RunOptions
-from lm_eval_tasks.recipe import build_method, settings_in_force
+from lm_eval_tasks.recipe import build_method, check_names, settings_in_force
 from lm_eval_tasks.scorers.grades import pool
-from lm_eval_tasks.settings import Settings, is_setting, logic_in
+from lm_eval_tasks.scorers.replies import Ending
+from lm_eval_tasks.settings import scoped
 
-logger = logging.getLogger(__name__)
-
+MAX_PROBLEMS, MAX_REPLIES = 1_000_000, 10_000_000
+"""For one task. The harness keeps them all in memory until the run ends."""
 REQUEST_TYPE = "logic_conversation"
 _YAML_KEYS = {
     "class", "recipe", "task", "task_alias", "tag", "output_type", "metadata", "generation_kwargs",
-    "num_fewshot",
+    "num_fewshot", "logic",
 }  # fmt: skip
 
 
@@ -46,34 +50,31 @@ class LogicTask(Task):  # type: ignore[misc]
     OUTPUT_TYPE = "logic_unpadded"
 
     def __init__(self, config: dict[str, Any]) -> None:
-        _log_as_the_harness_does()
+        console.attach()
         name, recipe = config["task"], config["recipe"]
-        if unknown := sorted(set(config) - _YAML_KEYS):
-            raise LogicError(f"{name}: a logic task takes no {', '.join(unknown)} in its config")
-        # The harness mixes --model_args into the metadata. They may hold a key: do not save them.
-        self.model_args = dict(config.get("metadata") or {})
-        self.VERSION = self.model_args.pop("version", None)
-        self.model_args.pop("config_source", None)
-        try:
-            self.given = Settings.for_task(name, logic_in(self.model_args))
-            self.model_args = {k: v for k, v in self.model_args.items() if not is_setting(k)}
-            self.settings = self.given.of(RunOptions)
-            self.method = build_method(recipe, self.given)
-        except LogicError as error:
-            raise LogicError(f"{name}: {error}") from None
+        with named(name):
+            if unknown := sorted(set(config) - _YAML_KEYS):
+                raise LogicError(f"a logic task takes no {', '.join(unknown)} in its config")
+            self.layers = Layers.read(config)
+            refuse_near_misses(self.layers.outside)
+            check_names(key for own in scoped(self.layers.typed).values() for key in own)
+            given = self.layers.settings(name)
+            self.settings = given.of(RunOptions)
+            self.method = build_method(recipe, given)
+        self.VERSION = self.layers.version
         self.benchmark = self.method.benchmark
         self.dataset = {"test": self.benchmark.problems()}
 
         output_type = config.get("output_type", "generate_until")
         gen_kwargs = {"until": [], **config.get("generation_kwargs", {})}
+        title = self.method.title(config.get("task_alias") or name)
         self._config = TaskConfig(
             task=name,
-            task_alias=config.get("task_alias")
-            or (self.method.title(name) if self.method.assisted else None),
+            task_alias=None if title == name else title,
             test_split="test",
             output_type=output_type,
             generation_kwargs=gen_kwargs if output_type == "generate_until" else None,
-            # Not 0, which the harness takes as leave to ignore --num_fewshot without a word.
+            # With 0 the harness would silently ignore --num_fewshot.
             num_fewshot=config.get("num_fewshot", self.benchmark.shots or None),
             metric_list=[
                 {
@@ -90,10 +91,13 @@ class LogicTask(Task):  # type: ignore[misc]
                 "logic": settings_in_force(self.method),
                 "data_sha256": self.benchmark.digest(),
                 "assisted": self.method.assisted,
+                "z3_version": version("z3-solver"),
             },
         )
         self._instances: list[_Request] = []
         self._made: dict[int, Problem] = {}
+        self._endings: dict[tuple[str, str], list[Ending]] = {}
+        self._run_seed: int | None = DEFAULT_RUN_SEED
         self._predict_only = False
         self.chat = ChatFormat()
         self.decoding: Decoding | None = None
@@ -125,6 +129,12 @@ class LogicTask(Task):  # type: ignore[misc]
             raise LogicError(
                 f"{self.task_name}: --samples takes different numbers from 0 to {len(problems) - 1}"
             )
+        if len(places) > min(MAX_PROBLEMS, MAX_REPLIES // self.method.samples):
+            raise LogicError(
+                f"{self.task_name}: {len(places):,} problems are too many to hold: a task takes "
+                f"at most {MAX_PROBLEMS:,} problems and {MAX_REPLIES:,} samples. Lower count, or "
+                "give --limit."
+            )
         if len(places) < world_size:
             raise LogicError(
                 f"{self.task_name}: {len(places)} problems cannot be split over {world_size} ranks"
@@ -154,10 +164,8 @@ class LogicTask(Task):  # type: ignore[misc]
         **_cache_options: Any,
     ) -> None:
         """Always afresh: --cache_requests would pair old prompts with new problems."""
-        try:
+        with named(self.task_name):
             self.benchmark.set_shots(self.config.num_fewshot or 0)
-        except LogicError as error:
-            raise LogicError(f"{self.task_name}: {error}") from None
         template = chat_template if apply_chat_template else None
         self.chat = ChatFormat(system_instruction, template, fewshot_as_multiturn)
         docs = self.doc_iterator(rank=rank, limit=limit, world_size=world_size, samples=samples)
@@ -167,19 +175,44 @@ class LogicTask(Task):  # type: ignore[misc]
         ]
 
     def construct_requests(self, doc: Problem, ctx: object = None, **kwargs: Any) -> _Request:
-        self.method.check(doc)
-        job, prompt = self._start(doc)
+        with named(self.task_name):
+            self.method.check(doc)
+            job, prompt = self._start(doc)
         arguments: tuple[Any, ...] = (self.chat.render(prompt), {})
         return _Request(REQUEST_TYPE, doc, arguments, 0, kwargs["metadata"], task=self, job=job)
 
     def _start(self, doc: Problem) -> tuple[Job, Prompt]:
         conversation = self.method.start(doc)
         request: Any = next(conversation)
-        return Job(self.task_name, doc["id"], conversation, request), request.prompt
+        return Job(doc["id"], conversation, request), request.prompt
+
+    def set_fewshot_seed(self, seed: int | None = None) -> None:
+        """Of the four numbers of --seed, the one that the harness tells a task."""
+        super().set_fewshot_seed(seed)
+        self._run_seed = seed
+
+    def work(self, backend: Backend) -> Work:
+        self.decoding = Decoding(
+            self.task_name,
+            backend,
+            self.chat,
+            self.settings,
+            self.config.generation_kwargs or {},
+            default_temperature=self.method.temperature,
+            run_seed=self._run_seed,
+        )
+        if self.method.samples > 1 and "temperature" in self.decoding.ignored():
+            raise LogicError(
+                f"{self.task_name}: this back end ignores the temperature, so it cannot draw "
+                "samples. If the model has an OpenAI-compatible server, use local-chat-completions."
+            )
+        jobs = [request.job for request in self._instances]
+        return Work(self.decoding, iter([jobs]), len(jobs))
 
     def apply_filters(self) -> None:
         for instance in self._instances:
             instance.filtered_resps["none"] = instance.resps[0]
+            self._endings[instance.job.problem_id, instance.resps[0]] = instance.job.endings
 
     def override_metric(self, metric_name: str) -> None:
         """The harness calls this for --predict_only."""
@@ -187,10 +220,14 @@ class LogicTask(Task):  # type: ignore[misc]
         self.config.metric_list = [{"metric": metric_name}]
 
     def process_results(self, doc: dict[str, Any], results: Sequence[str]) -> dict[str, Any]:
+        """Changing `doc` is the only way into the samples file that is not a metric."""
+        endings = self._endings.get((doc["id"], results[0]), [])
+        if any(ending != {"tokens": None, "finish": "unknown"} for ending in endings):
+            doc[REPLIES] = endings
         if self._predict_only:
             return {"bypass": 0}
-        grade = grade_logged(self.method, doc, results[0], [])
-        doc.update(grade.notes)  # the only way into the samples file that is not a metric
+        grade = grade_logged(self.method, doc, results[0], endings)
+        doc.update(grade.notes)
         return dict(grade.scores)
 
     def aggregation(self) -> dict[str, Callable[..., float | None]]:
@@ -209,39 +246,21 @@ class LogicTask(Task):  # type: ignore[misc]
         if self.decoding and self.config.generation_kwargs is not None:
             thinking = self.decoding.thinking
             config["generation_kwargs"] = self.decoding.gen_kwargs()
-            config["metadata"] |= self.decoding.tally.record()
+            config["metadata"] |= self.decoding.record()
             config["metadata"]["logic"] |= {
                 "thinking": self.settings.thinking or thinking.on,
                 **self.settings.model_dump(include={"seed", "journal"}),
+                **self.settings.model_dump(include={"max_refused", "model_id"}, exclude_unset=True),
             }
         return config
 
 
-def _log_as_the_harness_does() -> None:
-    """Its command line sets up only its own logger, which would leave our warnings unmarked."""
-    if not logging.getLogger().handlers:
-        for handler in logging.getLogger("lm_eval").handlers:
-            logging.getLogger("lm_eval_tasks").addHandler(handler)
-
-
 def _converse(lm: Any, requests: list[_Request]) -> list[str]:
-    backend = Backend(lm)
-    tasks = {request.task_name: request.task for request in requests}
-    first = requests[0].task
-    used = {key for task in tasks.values() for key in settings_in_force(task.method)}
-    for warning in settings_warnings(first.given, used, first.model_args):
-        logger.warning(warning)
-    for name, task in tasks.items():
-        for caveat in task.benchmark.caveats:
-            logger.warning("%s: %s", name, caveat)
-        gen_kwargs = task.config.generation_kwargs or {}
-        task.decoding = Decoding(
-            name, backend, task.chat, task.settings, gen_kwargs, task.method.temperature
-        )
-    decodings = {name: task.decoding for name, task in tasks.items()}
-    Driver(backend, decodings, first.model_args).run([r.job for r in requests])
+    converse(lm, list({request.task_name: request.task for request in requests}.values()))
     for request in requests:  # log what was really sent
-        request.arguments = (request.job.first_call.prompt, request.job.first_call.kwargs)
+        job, call = request.job, request.job.first_call
+        sent = request.task.decoding.as_sent(call.kwargs, job.changes) if call.kwargs else {}
+        request.arguments = (call.prompt, sent)
     return [request.job.response for request in requests]
 
 

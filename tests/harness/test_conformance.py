@@ -8,10 +8,13 @@ from itertools import count
 import pytest
 from lm_eval.api.registry import get_model
 
-from tests.support.engines import load_vllm, script_hf, script_vllm
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness.backends import faults
+from lm_eval_tasks.harness.backends.vllm import Vllm
+from tests.support.engines import REAL_VLLM, load_vllm, script_hf, script_vllm, unscripted
 from tests.support.programs import loop_reply
 from tests.support.runs import SMOL, grid_reply, puzzle_with_id, run
-from tests.support.servers import model_server
+from tests.support.servers import CutOff, model_server
 
 TASK = "zebralogic_generated"
 LOGIC = {"sizes": ["2x2"], "count": 4, "samples": 4, "thinking": True}
@@ -22,7 +25,7 @@ APIS = {
     "openai-chat-completions": ("chat/completions", {}),
     "anthropic-chat-completions": ("messages", {}),
 }
-BACK_ENDS = ["hf", "vllm", *APIS]
+BACK_ENDS = ["hf", "vllm", "vllm in batches", *APIS]
 vllm = cache(load_vllm)
 
 
@@ -49,6 +52,8 @@ def connect(monkeypatch):
         return "\n".join(part if isinstance(part, str) else part[0]["text"] for part in parts)
 
     def connect(name, script, **arguments):
+        if name == "vllm in batches":  # as under data parallelism
+            monkeypatch.setattr(Vllm, "fits", lambda _: False)
         if name not in APIS:
             return script_hf(hf(), script) if name == "hf" else script_vllm(vllm(), script)
         server = stack.enter_context(model_server(lambda payload: script(prompt_of(payload))))
@@ -119,20 +124,70 @@ def test_solver_loop(connect, name):
     assert found == [3 / 4, 3 / 4, 2 / 3]
 
 
-@pytest.mark.parametrize("name", BACK_ENDS[:-1])
+@pytest.mark.parametrize("name", BACK_ENDS)
 def test_null_content_is_no_answer(connect, name):
     assert scores(connect(name, lambda _: None), TASK, "no_answer") == [1]
 
 
-@pytest.mark.parametrize("content", [None, [{"type": "thinking", "thinking": "Hm."}]])
-def test_the_harnesss_anthropic_class_fails_loudly_on_empty_content_and_thinking(connect, content):
-    lm = connect("anthropic-chat-completions", lambda _: content, max_retries=1)
-    with pytest.raises((ValueError, KeyError)):
-        scores(lm, TASK)
+@pytest.mark.parametrize("name", BACK_ENDS)
+def test_how_each_reply_ended_reaches_the_log_and_the_journal(connect, name, tmp_path, caplog):
+    asked = []
+
+    def script(prompt):
+        index, _ = problem_in(prompt)
+        asked.append(index)
+        return CutOff("one two three") if index == 0 else "one" + " more" * index
+
+    logic = LOGIC | {"thinking": False, "journal": str(tmp_path)}
+    lm = connect(name, script)
+    first = run(lm, TASK, logic, apply_chat_template=True)
+    endings = [sample["doc"]["replies"][0] for sample in first.samples]
+    assert [ending["finish"] for ending in endings] == ["length", "stop", "stop", "stop"]
+    end_token = name == "hf"  # the other back ends' scripts leave it out
+    assert [ending["tokens"] - end_token for ending in endings[1:]] == [2, 3, 4]
+    tokens = sum(ending["tokens"] for ending in endings) / 4
+    assert first.usage == {"output_tokens": tokens, "truncated": 1 / 4}
+    assert "1 of 4 replies were truncated" in caplog.text
+    asked.clear()
+    assert run(lm, TASK, logic, apply_chat_template=True).samples == first.samples
+    assert not asked
+
+
+def test_hf_counts_a_reply_up_to_its_stop_string(connect):
+    lm = connect("hf", lambda _: "one two END three four")
+    result = run(lm, TASK, LOGIC | {"thinking": False}, gen_kwargs="until=END")
+    assert (result.responses[0], result.usage["output_tokens"]) == ("one two ", 3)
+
+
+def test_hf_keeps_the_special_tokens_that_mark_thinking():
+    lm = get_model("hf")(pretrained=SMOL, device="cpu")
+    lm.tokenizer.add_special_tokens({"additional_special_tokens": ["[THINK]", "[/THINK]"]})
+
+    def script(prompt):
+        index, problem = problem_in(prompt)
+        draft = f"[THINK]{grid_reply(problem, swap=index > 0)}"
+        return f"{draft}[/THINK]{grid_reply(problem)}" if index else CutOff(draft)
+
+    assert scores(script_hf(lm, script), TASK, "puzzle_acc", "no_answer") == [3 / 4, 1 / 4]
+
+
+@pytest.mark.skipif(REAL_VLLM, reason="only the stand-in ends its requests one by one")
+def test_vllm_follows_up_before_the_other_replies_have_come(connect):
+    order = []
+    lm = connect("vllm", lambda prompt: order.append(prompt.count("<|im_start|>user")) or "{}")
+    scores(lm, f"{TASK}_self_verify")
+    assert sorted(order) == [1] * 4 + [2] * 4 != order
+
+
+@pytest.mark.parametrize("name", ["vllm", "vllm in batches"])
+def test_a_setting_that_vllm_lacks_is_named(connect, name):
+    with pytest.raises(LogicError, match=r"--gen_kwargs: .*top_z"):
+        scores(connect(name, one_of_each), TASK, gen_kwargs="top_z=1")
 
 
 @pytest.mark.parametrize("name", APIS)
-def test_429_and_500_are_retried_and_a_lasting_failure_stops_the_run(connect, name):
+def test_429_and_500_are_retried_and_a_lasting_failure_stops_the_run(connect, name, monkeypatch):
+    monkeypatch.setattr(faults, "FIRST_WAIT_SECONDS", 0.01)
     tries = Counter()
 
     def flaky(prompt):
@@ -141,15 +196,15 @@ def test_429_and_500_are_retried_and_a_lasting_failure_stops_the_run(connect, na
         return (429, 500)[index % 2] if tries[index] == 1 else one_of_each(prompt)
 
     assert scores(connect(name, flaky), TASK, "puzzle_acc") == [2 / 4]
-    with pytest.raises(Exception, match="500"):
+    with pytest.raises(LogicError, match="500"):
         scores(connect(name, lambda _: 500, max_retries=1), TASK)
 
 
 @pytest.mark.parametrize("name", list(APIS)[:-1])
-def test_api_samples_get_a_seed_per_index_so_that_problems_run_concurrently(connect, name):
-    def seeds(**arguments):
+def test_api_samples_get_a_seed_per_index_which_follows_every_seed(connect, name):
+    def seeds(run_seed=1234, **arguments):
         lm = connect(name, one_of_each, **arguments)
-        scores(lm, f"{TASK}_bon")
+        scores(lm, f"{TASK}_bon", fewshot_random_seed=run_seed)
         assert {payload["temperature"] for payload in lm.payloads} == {1}
         return Counter(payload["seed"] for payload in lm.payloads)
 
@@ -157,6 +212,7 @@ def test_api_samples_get_a_seed_per_index_so_that_problems_run_concurrently(conn
     assert list(first.values()) == [4] * 4
     assert first == seeds()
     assert set(first).isdisjoint(seeds(seed=5))
+    assert set(first).isdisjoint(seeds(run_seed=5))
 
 
 def test_tokenized_completions_get_the_whole_prompt_in_the_default_context(connect, caplog):
@@ -173,8 +229,8 @@ def test_a_forced_temperature_is_reported(connect, caplog):
     assert "forces temperature" in caplog.text
 
 
-def test_vllm_samples_are_distinct_and_reproducible(caplog):
-    vars(vllm().model).pop("generate", None)
+def test_vllm_samples_are_distinct_and_reproducible():
+    unscripted(vllm())
 
     def samples():
         options = {"apply_chat_template": True, "limit": 1, "gen_kwargs": "max_gen_toks=32"}

@@ -4,6 +4,7 @@ import importlib.metadata
 import os
 import sys
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
 from unittest import mock
@@ -12,6 +13,7 @@ import torch
 from transformers import AutoTokenizer, ByT5Tokenizer, LlamaConfig, LlamaForCausalLM
 
 from tests.support.runs import SMOL
+from tests.support.servers import CutOff
 
 REAL_VLLM = os.environ.get("LM_EVAL_LOGIC_REAL_VLLM") == "1"
 
@@ -36,9 +38,12 @@ def script_hf(lm, script):
 
     def generate(input_ids, **_):
         prompts = lm.tokenizer.batch_decode(input_ids, skip_special_tokens=True)
-        replies = [lm.tokenizer.encode(script(p) or "", add_special_tokens=False) for p in prompts]
+        texts = [script(prompt) or "" for prompt in prompts]
+        replies = [lm.tokenizer.encode(text, add_special_tokens=False) for text in texts]
         width = max(map(len, replies)) + 1
-        padded = [reply + [lm.eot_token_id] * (width - len(reply)) for reply in replies]
+        # A row that is cut off never ends, and so is as long as any.
+        fill = [lm.tok_encode(" ")[0] if isinstance(t, CutOff) else lm.eot_token_id for t in texts]
+        padded = [r + [end] * (width - len(r)) for r, end in zip(replies, fill, strict=True)]
         return torch.cat([input_ids, torch.tensor(padded)], dim=1)
 
     lm.model.generate = generate
@@ -46,19 +51,34 @@ def script_hf(lm, script):
 
 
 def script_vllm(lm, script):
-    """Let the engine run each request briefly, then replace the text of its output."""
-    generate = type(lm.model).generate.__get__(lm.model)
+    """Let the engine run each request briefly, then replace its output."""
+    engine, prompts = lm.model.llm_engine, {}
+    add_request, step = (
+        partial(type(engine).add_request, engine),
+        partial(type(engine).step, engine),
+    )
 
-    def scripted(prompts, sampling_params, **options):
-        for prompt, params in zip(prompts, sampling_params, strict=True):
-            assert len(prompt["prompt_token_ids"]) + params.max_tokens <= lm.max_length
-            params.max_tokens = 2
-        outputs = generate(prompts, sampling_params=sampling_params, **options)
-        for prompt, output in zip(prompts, outputs, strict=True):
-            output.outputs[0].text = script(lm.tokenizer.decode(prompt["prompt_token_ids"])) or ""
+    def scripted_add(name, prompt, params, **options):
+        assert len(prompt["prompt_token_ids"]) + params.max_tokens <= lm.max_length
+        params.max_tokens = 2
+        prompts[name] = lm.tokenizer.decode(prompt["prompt_token_ids"])
+        return add_request(name, prompt, params, **options)
+
+    def scripted_step():
+        outputs = step()
+        for output in outputs:
+            reply, text = output.outputs[0], script(prompts[output.request_id]) or ""
+            reply.text, reply.token_ids = text, lm.tokenizer.encode(text)
+            reply.finish_reason = "length" if isinstance(text, CutOff) else "stop"
         return outputs
 
-    lm.model.generate = scripted
+    engine.add_request, engine.step = scripted_add, scripted_step
+    return lm
+
+
+def unscripted(lm):
+    for name in ("add_request", "step"):
+        vars(lm.model.llm_engine).pop(name, None)
     return lm
 
 
@@ -68,7 +88,8 @@ def load_vllm():
         _install_stand_in()
     from lm_eval.models.vllm_causallms import VLLM
 
-    return VLLM(pretrained=SMOL, max_model_len=4096, think_end_token="</think>")
+    options = {"max_model_len": 4096, "think_end_token": "</think>", "enforce_eager": True}
+    return VLLM(pretrained=SMOL, dtype="float32", **options)
 
 
 @dataclass(kw_only=True)
@@ -89,15 +110,35 @@ class _SamplingParams:
             raise ValueError(self)
 
 
+class _Engine:
+    """Ends one request in each step, the newest first."""
+
+    def __init__(self, max_model_len):
+        self.model_config, self.running = SimpleNamespace(max_model_len=max_model_len), {}
+
+    def add_request(self, request_id, prompt, params, lora_request=None):
+        self.running[request_id] = params
+
+    def step(self):
+        name, params = self.running.popitem()
+        text = f"seed {params.seed}" if params.temperature else "greedy"
+        reply = SimpleNamespace(text=text, token_ids=[0, 0], finish_reason="length")
+        return [SimpleNamespace(request_id=name, finished=True, outputs=[reply])]
+
+    def abort_request(self, request_ids):
+        for name in request_ids:
+            del self.running[name]
+
+
 class _LLM:
     def __init__(self, model, max_model_len, **_):
-        self.llm_engine = SimpleNamespace(model_config=SimpleNamespace(max_model_len=max_model_len))
+        self.llm_engine = _Engine(max_model_len)
 
     def generate(self, prompts, sampling_params=None, *, use_tqdm=True, lora_request=None):
-        texts = [
-            f"seed {params.seed}" if params.temperature else "greedy" for params in sampling_params
-        ]
-        return [SimpleNamespace(outputs=[SimpleNamespace(text=text)]) for text in texts]
+        for at, (prompt, params) in enumerate(zip(prompts, sampling_params, strict=True)):
+            self.llm_engine.add_request(at, prompt, params)
+        outputs = [output for _ in prompts for output in self.llm_engine.step()]
+        return sorted(outputs, key=lambda output: output.request_id)
 
 
 def _install_stand_in():

@@ -6,6 +6,7 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import requests
@@ -22,10 +23,12 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def send(self, status, body, *, length=None):
+    def send(self, status, body, *, length=None, headers=None):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(length or len(body)))
+        for name, value in (headers or {}).items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 
@@ -34,8 +37,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(handler):
-    with _Server(("127.0.0.1", 0), handler) as server:
+def serving(handler, port=0):
+    with _Server(("127.0.0.1", port), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         server.url = f"http://127.0.0.1:{server.server_port}"
         try:
@@ -44,31 +47,62 @@ def serving(handler):
             server.shutdown()
 
 
+@dataclass
+class Raw:
+    """A response as it is. With no status, the connection is dropped."""
+
+    status: int | None
+    body: object = ""
+    headers: dict | None = None
+
+
+class CutOff(str):
+    """A reply that hit its budget."""
+
+
+def _body(path, reply):
+    """A word is a token."""
+    tokens = len(reply.split()) if isinstance(reply, str) else 0
+    if path.endswith("/messages"):
+        blocks = reply if isinstance(reply, list) else [{"type": "text", "text": reply}]
+        reason = "max_tokens" if isinstance(reply, CutOff) else "end_turn"
+        usage = {"output_tokens": tokens}
+        return {"content": blocks if reply else [], "stop_reason": reason, "usage": usage}
+    choice = {"message": {"content": reply}} if "/chat/" in path else {"text": reply}
+    choice |= {"index": 0, "finish_reason": "length" if isinstance(reply, CutOff) else "stop"}
+    return {"choices": [choice], "usage": {"completion_tokens": tokens}}
+
+
 @contextmanager
-def model_server(script):
-    """Speaks OpenAI's two APIs and Anthropic's. `script(payload)` gives a reply or a status."""
-    payloads = []
+def model_server(script, port=0):
+    """Speaks OpenAI's two APIs and Anthropic's.
+
+    `script(payload)` gives a reply, a whole body as a dict, a status, or a Raw response.
+    """
+    payloads, headers = [], []
 
     class ModelHandler(Handler):
         def do_POST(self):
             payload = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             payloads.append(payload)
+            headers.append(self.headers)
             stops = payload.get("stop", payload.get("stop_sequences", ["unset"]))
             refused = not stops or None in stops or ("messages" in self.path and "seed" in payload)
             reply = 400 if refused else script(payload)
-            if isinstance(reply, int):
-                return self.send(reply, b'{"error": "refused"}')
-            for stop in stops if isinstance(reply, str) else ():
+            for stop in stops if type(reply) is str else ():
                 reply = reply.partition(stop)[0]
-            if self.path.endswith("/messages"):
-                blocks = reply if isinstance(reply, list) else [{"type": "text", "text": reply}]
-                body = {"content": blocks if reply else []}
-            else:
-                body = {"choices": [{"index": 0, "text": reply, "message": {"content": reply}}]}
-            return self.send(200, json.dumps(body).encode())
+            if isinstance(reply, int):
+                reply = Raw(reply, {"error": "refused"})
+            elif not isinstance(reply, Raw):
+                reply = Raw(200, reply if isinstance(reply, dict) else _body(self.path, reply))
+            if reply.status is None:
+                self.close_connection = True
+                return
+            text = reply.body if isinstance(reply.body, str) else json.dumps(reply.body)
+            self.send(reply.status, text.encode(), headers=reply.headers)
 
-    with serving(ModelHandler) as server:
-        server.payloads = payloads
+    with serving(ModelHandler, port) as server:
+        server.payloads, server.headers = payloads, headers
         server.chat = {"model": "mock", "base_url": f"{server.url}/v1/chat/completions"}
         yield server
 

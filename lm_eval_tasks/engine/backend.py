@@ -1,0 +1,119 @@
+"""What the driver needs of a back end."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from lm_eval_tasks.engine.chat import ChatFormat, Rendered
+from lm_eval_tasks.engine.thinking import Thinking
+from lm_eval_tasks.scorers.replies import Finish, Reply
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Call:
+    """One reply to generate."""
+
+    task: str
+    problem_id: str
+    turn: int
+    sample: int
+    prompt: Rendered
+    kwargs: dict[str, Any]
+    seed: int | None = None
+    """Set when the reply is sampled."""
+    thinking: Thinking = field(default_factory=Thinking)
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    """What a back end returned for a call, as it is journalled."""
+
+    text: str
+    tokens: int | None = None
+    finish: Finish = "unknown"
+    reasoning: str | None = None
+    """Thinking that the server returned apart from the text."""
+    changes: Mapping[str, str | None] = field(default_factory=dict)
+    """Parameters that the server refused: the name that it took instead, or None."""
+    prompt_cut: bool = False
+    """The server counted too few tokens to have read the whole prompt."""
+    refusal: str | None = None
+    """The server's own words, if the finish is `refused`."""
+
+    @property
+    def cut_off(self) -> bool | None:
+        return Reply("", finish=self.finish).cut_off
+
+    @property
+    def worth_keeping(self) -> bool:
+        """An empty reply is often a server's hiccup, unless thinking used up its budget."""
+        said = bool(self.text.strip() or self.reasoning)
+        return self.finish != "refused" and (said or self.finish == "length")
+
+
+Receive = Callable[[Sequence[tuple[Call, Completion]]], None]
+
+
+class Backend(ABC):
+    streams = False
+    """Whether calls can be added while others run. If not, `collect` answers all that are open."""
+    capacity: int
+    """How many calls may be open at once."""
+    context: int | None = None
+    """The length to which a prompt and its reply would be cut."""
+    context_setting = "max_length"
+    seed = 0
+    seed_key: str | None = None
+    """The generation setting that takes a seed, if there is one."""
+    seeds_by: Literal["sample", "problem", "process"] = "problem"
+    """What gets a seed of its own. A process's seed already follows the harness's --seed."""
+    heeds: tuple[str, ...] | None = None
+    """The generation settings that have an effect, if not all do."""
+    idle_stop: tuple[str, ...] = ()
+    """What to send where there is no stop string."""
+    think_marker: str | None = None
+    """The user's `think_end_token`, as text."""
+
+    @abstractmethod
+    def submit(self, calls: Sequence[Call]) -> None: ...
+
+    @abstractmethod
+    def collect(self, receive: Receive, patience: float) -> None:
+        """Hand over replies as they finish. One that streams returns within about `patience`."""
+
+    def wind_down(self, receive: Receive) -> None:  # noqa: B027
+        """Before a run stops on an error, hand over the replies that are already paid for."""
+
+    def close(self) -> None:  # noqa: B027
+        """Give up the calls that are still open."""
+
+    @abstractmethod
+    def loglikelihoods(self, pairs: Sequence[tuple[Call, str]]) -> list[float]: ...
+
+    @abstractmethod
+    def count_tokens(self, prompt: Rendered) -> int:
+        """Asked only if there is a `context`."""
+
+    @abstractmethod
+    def thinking(self, setting: bool | str | None, chat: ChatFormat) -> Thinking: ...
+
+    def longest_reply(self, prompt: Rendered) -> int | None:
+        """The tokens that the context leaves, if it is known."""
+        return None if self.context is None else self.context - self.count_tokens(prompt)
+
+    def spell(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        """The user's generation settings as this back end takes them."""
+        return kwargs
+
+    def in_effect(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        """The settings with what the back end adds to them or puts in their place."""
+        return kwargs
+
+    def most(self, count: int) -> int:
+        """The largest of all ranks' counts."""
+        return count
+
+    def gather(self, item: Any) -> list[Any]:
+        """Every rank's item on the first rank; nothing on the others."""
+        return [item]

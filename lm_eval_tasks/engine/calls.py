@@ -1,0 +1,93 @@
+"""Get each call its reply: from a store where one has it, otherwise from the back end."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from lm_eval_tasks.engine.backend import Backend, Call, Completion
+from lm_eval_tasks.engine.progress import Progress
+from lm_eval_tasks.engine.stores import JournalStore, Store
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+Deliver = Callable[[Call, Completion], None]
+
+
+class CallQueue:
+    """First come, first served. A reply is saved before its place at the back end is reused."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        stores: Sequence[Store],
+        deliver: Deliver,
+        progress: Progress,
+    ) -> None:
+        self._backend, self._stores = backend, stores
+        self._deliver, self._progress = deliver, progress
+        journals = [store for store in stores if isinstance(store, JournalStore)]
+        self._key: Callable[[Call], Hashable] = journals[0].key if journals else id
+        self.waiting: deque[Call] = deque()
+        self._open: dict[Hashable, list[Call]] = {}
+        """Calls with one journal key share one reply, as they would on resuming."""
+        self._keys: dict[Call, Hashable] = {}
+        self._unsent: list[Call] = []
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._open)
+
+    def __len__(self) -> int:
+        return len(self.waiting) + len(self._open)
+
+    def add(self, calls: Iterable[Call]) -> None:
+        self.waiting.extend(calls)
+
+    def sort(self, key: Callable[[Call], Any]) -> None:
+        self.waiting = deque(sorted(self.waiting, key=key))
+
+    def fill(self) -> None:
+        """Take calls until the back end has enough. Saved replies are delivered on the way."""
+        while self.waiting and len(self._open) < self._backend.capacity:
+            call = self.waiting.popleft()
+            if (key := self._key(call)) in self._open:
+                self._open[key].append(call)
+            elif saved := next(filter(None, (store.find(call) for store in self._stores)), None):
+                self._progress.saved += 1
+                self._deliver(call, saved)
+            else:
+                self._open[key], self._keys[call] = [call], key
+                self._unsent.append(call)
+
+    def exchange(self, patience: float) -> None:
+        """Send what `fill` took, and deliver the replies that come."""
+        calls, self._unsent = self._unsent, []
+        self._backend.submit(calls)
+        self._backend.collect(self._receive, patience)
+
+    def wind_down(self) -> None:
+        self._backend.wind_down(self._save)
+
+    def _save(self, replies: Sequence[tuple[Call, Completion]]) -> None:
+        if kept := [(call, _encodable(reply)) for call, reply in replies if reply.worth_keeping]:
+            for store in self._stores:
+                store.save(kept)
+
+    def _receive(self, replies: Sequence[tuple[Call, Completion]]) -> None:
+        self._save(replies)
+        for call, reply in replies:
+            self._progress.generated += 1
+            self._progress.tokens += reply.tokens or 0
+            for twin in self._open.pop(self._keys.pop(call)):
+                self._deliver(twin, _encodable(reply))
+        self._progress.show(len(self))
+
+
+def _encodable(reply: Completion) -> Completion:
+    """A lone surrogate, which JSON can carry, would make the harness lose the samples file."""
+
+    def mended(text: str) -> str:
+        return _SURROGATE.sub("?", text)
+
+    return replace(reply, text=mended(reply.text), reasoning=mended(reply.reasoning or "") or None)

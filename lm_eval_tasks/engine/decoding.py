@@ -1,0 +1,196 @@
+"""One task's generation settings, spelled so that every back end means the same by them."""
+
+import logging
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from lm_eval_tasks.conversation import Ask, Loglikelihoods, Prompt
+from lm_eval_tasks.engine.backend import Backend, Call, Completion
+from lm_eval_tasks.engine.chat import ChatFormat, Rendered
+from lm_eval_tasks.engine.tally import Tally
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.options import RunOptions
+from lm_eval_tasks.scorers.replies import Reply
+from lm_eval_tasks.scorers.thinking import answer_text
+from lm_eval_tasks.secrets import without_secrets
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_RUN_SEED = 1234
+"""The harness's, without --seed."""
+_BUDGET_KEYS = ("max_gen_toks", "max_new_tokens", "max_tokens", "max_completion_tokens")
+_MANY_REPLIES = ("n", "num_return_sequences")
+
+
+class Decoding:
+    def __init__(
+        self,
+        task: str,
+        backend: Backend,
+        chat: ChatFormat,
+        options: RunOptions,
+        gen_kwargs: Mapping[str, Any],
+        *,
+        default_temperature: float = 0.0,
+        run_seed: int | None = DEFAULT_RUN_SEED,
+    ) -> None:
+        self.task, self.chat, self.options, self._backend = task, chat, options, backend
+        self.thinking = backend.thinking(options.thinking, chat)
+        self.tally = Tally()
+
+        rest = dict(gen_kwargs)
+        if many := [key for key in _MANY_REPLIES if rest.get(key, 1) != 1]:
+            raise LogicError(
+                f"--gen_kwargs: {many[0]} asks for several replies, of which only one would be "
+                "graded. Use a task that ends in _bon, with the setting samples."
+            )
+        budgets = [rest.pop(key) for key in _BUDGET_KEYS if key in rest]
+        self.given_budget: int | None = budgets[0] if budgets else None
+        if budgets and not (isinstance(self.given_budget, int) and self.given_budget > 0):
+            raise LogicError(f"--gen_kwargs: max_gen_toks must be 1 or more, got {budgets[0]!r}")
+        until = rest.pop("until", None) or []
+        self._until = [until] if isinstance(until, str) else list(until)
+
+        self._seed_key = backend.seed_key or ("seed" if _may_pass_seed(backend, rest) else None)
+        self.seed: tuple[Any, ...] = (options.seed, rest.pop("seed", backend.seed))
+        if run_seed not in (None, DEFAULT_RUN_SEED) and backend.seeds_by != "process":
+            self.seed += (run_seed,)
+        temperature = _temperature(
+            rest.pop("temperature", None), rest.pop("do_sample", None), default_temperature
+        )
+        self.shared = backend.spell(
+            {"do_sample": temperature > 0, "temperature": temperature, **rest}
+        )
+
+    def calls(self, problem_id: str, turn: int, ask: Ask) -> list[Call]:
+        """A call per sample; none if a follow-up prompt does not fit the context."""
+        prompt = self.chat.render(ask.prompt)
+        wanted = self.given_budget or self.thinking.raise_budget(ask.prompt.budget)
+        budget = self._fit(prompt, wanted)
+        if not budget:
+            if turn == 0:
+                raise self._too_long(problem_id, prompt)
+            self.tally.counts["not_asked"] += 1
+            return []
+        self.tally.count_budget(wanted, budget)
+        kwargs = {"until": self._stops(ask.prompt), "max_gen_toks": budget, **self.shared}
+        calls = []
+        for sample in range(ask.samples):
+            seed = self._seed_for(problem_id, turn, sample)
+            seeding = {self._seed_key: seed} if self._seed_key and seed is not None else None
+            sent = kwargs | seeding if seeding else kwargs
+            calls.append(
+                Call(self.task, problem_id, turn, sample, prompt, sent, seed, self.thinking)
+            )
+        return calls
+
+    def continuations(self, problem_id: str, request: Loglikelihoods) -> list[tuple[Call, str]]:
+        prompt = self.chat.render(request.prompt)
+        if self._fit(prompt, request.prompt.budget) < request.prompt.budget:
+            raise self._too_long(problem_id, prompt)
+        call, space = (
+            Call(self.task, problem_id, 0, 0, prompt, {}),
+            "" if self.chat.template else " ",
+        )
+        return [(call, space + continuation) for continuation in request.continuations]
+
+    def replies(self, completions: Sequence[Completion], *, marker_shows: bool) -> list[Reply]:
+        """The replies to one request, as they are logged and graded."""
+        replies = []
+        for got in completions:
+            text = self.thinking.mark(
+                got.text, cut_off=got.cut_off, reasoning=got.reasoning, marker_shows=marker_shows
+            )
+            if self._until and (self.thinking.on or "until" in {*got.changes, *self.ignored()}):
+                text = self._cut(text)
+            replies.append(Reply(text, got.tokens, got.finish))
+        return replies
+
+    def as_sent(
+        self, kwargs: Mapping[str, Any], changes: Mapping[str, str | None]
+    ) -> dict[str, Any]:
+        """Generation settings as they took effect, for the log and the results."""
+        sent = self._backend.in_effect(dict(kwargs))
+        lost = {*self.ignored(), *(key for key, new in changes.items() if new is None)}
+        sent = {key: value for key, value in sent.items() if key not in lost}
+        if "temperature" in lost:  # the server's own default is not known
+            sent |= {"do_sample": None, "temperature": None}
+        return without_secrets(sent)
+
+    def gen_kwargs(self) -> dict[str, Any]:
+        budget = max(self.tally.budgets, default=None)
+        kwargs = {"until": self._until, **self.shared, "max_gen_toks": budget}
+        return self.as_sent(kwargs, self.tally.changes)
+
+    def record(self) -> dict[str, Any]:
+        """For the task's metadata in the results."""
+        return self.tally.record() | {
+            "ignored_parameters": self.ignored(),
+            "sampling_seed": list(self.seed),
+        }
+
+    def ignored(self) -> list[str]:
+        """The generation settings that the back end does not read."""
+        heeds = self._backend.heeds
+        given = {"until", "max_gen_toks", *self.shared} - {"do_sample"}
+        return [] if heeds is None else sorted(given - {*heeds})
+
+    @property
+    def temperature(self) -> float:
+        return float(self.shared["temperature"])
+
+    def _fit(self, prompt: Rendered, budget: int) -> int:
+        """The budget, lowered if the context needs it; 0 if the prompt leaves no room at all."""
+        room = self._backend.longest_reply(prompt)
+        if room is None or room >= budget:
+            return budget
+        # Back ends batch only requests with equal settings, so round down, by 6% at most. One
+        # budget for the whole batch would instead make a reply depend on its neighbours.
+        coarse = max(room.bit_length() - 5, 0)
+        return max(room >> coarse << coarse, 0)
+
+    def _too_long(self, problem_id: str, prompt: Rendered) -> LogicError:
+        backend = self._backend
+        return LogicError(
+            f"{self.task}: the prompt of {problem_id} takes {backend.count_tokens(prompt):,} "
+            f"tokens, which leaves no room for a reply in a context of {backend.context:,}. "
+            f"Raise {backend.context_setting} in --model_args, or use a model with a longer one."
+        )
+
+    def _seed_for(self, problem_id: str, turn: int, sample: int) -> int | None:
+        if not self.shared["do_sample"]:
+            return None
+        key = self.seed if self._backend.seeds_by == "sample" else (self.seed, problem_id, turn)
+        return (zlib.crc32(repr(key).encode()) + sample * 1_000_003) % 2**31
+
+    def _stops(self, prompt: Prompt) -> list[str]:
+        stops = [] if self.thinking.on else list(self._until)
+        if not (self.chat.template or self.thinking.may_think):
+            stops += prompt.stop
+        return stops or list(self._backend.idle_stop)
+
+    def _cut(self, reply: str) -> str:
+        """Apply the user's stop strings to the answer, where the back end was not sent them."""
+        answer = kept = answer_text(reply)
+        for stop in filter(None, self._until):
+            start = len(kept) - len(kept.lstrip())  # the blank line after the tag is no stop
+            kept = kept[:start] + kept[start:].partition(stop)[0]
+        return reply if kept == answer else reply.rpartition(answer)[0] + kept
+
+
+def _may_pass_seed(backend: Backend, gen_kwargs: Mapping[str, Any]) -> bool:
+    """A back end that we do not know gets a seed only if the user gave it one."""
+    return backend.seeds_by == "problem" and "seed" in gen_kwargs
+
+
+def _temperature(given: Any, do_sample: bool | None, default: float) -> float:
+    if given is not None and not (isinstance(given, (int, float)) and given >= 0):
+        raise LogicError(f"--gen_kwargs: temperature must be 0 or more, got {given!r}")
+    if do_sample is not None and not do_sample:
+        if given:
+            logger.warning("do_sample is false, so temperature=%s is ignored.", given)
+        return 0.0
+    if given is None:
+        return 1.0 if do_sample else default
+    return float(given)

@@ -1,0 +1,223 @@
+"""Advance every conversation as soon as its reply or its verdict is there."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from lm_eval_tasks.conversation import Ask, Loglikelihoods, Solve
+from lm_eval_tasks.engine import advice
+from lm_eval_tasks.engine.backend import Backend, Call, Completion
+from lm_eval_tasks.engine.calls import CallQueue
+from lm_eval_tasks.engine.guards import Guards
+from lm_eval_tasks.engine.jobs import Job, Work
+from lm_eval_tasks.engine.progress import Progress
+from lm_eval_tasks.engine.stores import JournalStore, Store
+from lm_eval_tasks.engine.tally import Tally
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.scorers.programs import ProgramGrade, lost_program
+from lm_eval_tasks.solvers.programs import limits
+from lm_eval_tasks.solvers.workers import Lost, Workers
+
+logger = logging.getLogger(__name__)
+
+_GLANCE, _WAIT = 0.005, 0.5  # seconds on the model while solvers run too, and while none does
+
+
+@dataclass(eq=False)
+class _Asked:
+    """A request for replies, and those that have come."""
+
+    job: Job
+    calls: list[Call]
+    got: dict[int, Completion] = field(default_factory=dict)
+
+
+class Driver:
+    def __init__(self, backend: Backend, stores: Sequence[Store], progress: Progress) -> None:
+        self._backend, self._stores, self._progress = backend, stores, progress
+        self._queue = CallQueue(backend, stores, self._deliver, progress)
+        self._solvers: Workers[Job, ProgramGrade] = Workers(
+            Solve.run, seconds=limits.WORKER_SECONDS, memory=limits.WORKER_MEMORY
+        )
+        self._guards = Guards()
+        self._unfinished: dict[Job, tuple[int, Work]] = {}
+        """With each job's place in the run."""
+        self._started = 0
+        self._asked: dict[Call, _Asked] = {}
+        self._to_weigh: list[tuple[Job, list[tuple[Call, str]]]] = []
+        self._marker_shows: bool | None = None
+        self._in_doubt: list[_Asked] = []
+        """Replies whose reading depends on whether any other shows the user's think_end_token."""
+        self._warned_of_budget = False
+
+    def run(self, works: Sequence[Work]) -> None:
+        try:
+            with self._solvers:
+                self._advance(works)
+        except LogicError:
+            self._queue.wind_down()
+            raise
+        self._sum_up(works)
+
+    def _advance(self, works: Sequence[Work]) -> None:
+        # Every opening prompt is checked against the context before the model sees any.
+        for work in works:
+            self._next_stage(work)
+        self._warn_of_other_models()
+        while self._backend.most(len(self._unfinished)):
+            self._warn_of_budget(works)
+            self._weigh()
+            if self._backend.streams:
+                self._stream()
+            else:
+                self._batch()
+            if self._in_doubt and not (len(self._queue) or self._solvers.unfinished):
+                self._decide_marker(shows=False)
+            self._progress.show(len(self._queue))
+
+    def _stream(self) -> None:
+        self._queue.fill()
+        solving = self._solvers.unfinished > 0
+        if self._queue.busy:
+            self._queue.exchange(_GLANCE if solving else _WAIT)
+        if solving:
+            self._take_verdicts(0 if len(self._queue) else _WAIT)
+
+    def _batch(self) -> None:
+        """One call to the model, with the same requests whichever solver was quickest."""
+        while True:
+            while self._solvers.unfinished:
+                self._take_verdicts(_WAIT)
+            self._queue.sort(lambda call: (call.turn, self._unfinished[self._asked[call].job][0]))
+            self._queue.fill()
+            if not self._solvers.unfinished:
+                break
+        if self._backend.most(self._queue.busy):
+            self._queue.exchange(_WAIT)
+
+    def _next_stage(self, work: Work) -> None:
+        jobs = next(work.stages, ())
+        work.unfinished = len(jobs)
+        for job in jobs:
+            self._unfinished[job] = (self._started, work)
+            self._started += 1
+            self._guards.watch(job)
+        for job in jobs:
+            self._follow(job)
+
+    def _answer(self, job: Job, result: object) -> None:
+        job.answer(result)
+        self._follow(job)
+
+    def _follow(self, job: Job) -> None:
+        """Act on the job's request."""
+        request, work = job.request, self._unfinished[job][1]
+        if isinstance(request, Ask):
+            calls = [] if job.refused else work.decoding.calls(job.problem_id, job.turn, request)
+            self._progress.follows_up |= job.turn > 0
+            job.turn += 1
+            if not calls:
+                self._answer(job, [])
+                return
+            job.first_call = job.first_call or calls[0]
+            self._asked |= dict.fromkeys(calls, _Asked(job, calls))
+            self._queue.add(calls)
+        elif isinstance(request, Solve):
+            self._solvers.submit(job, request)
+        elif isinstance(request, Loglikelihoods):
+            pairs = work.decoding.continuations(job.problem_id, request)
+            job.first_call = job.first_call or pairs[0][0]
+            self._to_weigh.append((job, pairs))
+        else:
+            del self._unfinished[job]
+            self._progress.done += 1
+            work.unfinished -= 1
+            if not work.unfinished:
+                self._next_stage(work)
+
+    def _deliver(self, call: Call, completion: Completion) -> None:
+        asked = self._asked.pop(call)
+        asked.got[call.sample] = completion
+        decoding = self._unfinished[asked.job][1].decoding
+        if self._backend.think_marker and (
+            completion.reasoning or decoding.thinking.shows_marker(completion.text)
+        ):
+            decoding.tally.counts["marked"] += 1
+            if self._marker_shows is None:
+                self._decide_marker(shows=True)
+        if len(asked.got) < len(asked.calls):
+            return
+        if self._marker_shows is None and any(
+            decoding.thinking.in_doubt(got.text, cut_off=got.cut_off, reasoning=got.reasoning)
+            for got in asked.got.values()
+        ):
+            self._in_doubt.append(asked)
+        else:
+            self._settle(asked)
+
+    def _decide_marker(self, *, shows: bool) -> None:
+        self._marker_shows = shows
+        while self._in_doubt:
+            self._settle(self._in_doubt.pop())
+
+    def _settle(self, asked: _Asked) -> None:
+        job, call = asked.job, asked.calls[0]
+        work = self._unfinished[job][1]
+        completions = [asked.got[sample] for sample in range(len(asked.calls))]
+        replies = work.decoding.replies(completions, marker_shows=bool(self._marker_shows))
+        work.decoding.tally.count_replies(call, completions, replies)
+        job.endings += [{"tokens": reply.tokens, "finish": reply.finish} for reply in replies]
+        if call.turn == 0:
+            job.changes = completions[0].changes
+            self._guards.check(work, job, completions)
+        elif all(reply.finish == "refused" for reply in replies):
+            replies = []
+        self._answer(job, replies)
+
+    def _take_verdicts(self, patience: float) -> None:
+        for job, result in self._solvers.collect(patience):
+            assert isinstance(job.request, Solve)
+            if isinstance(result, Lost):
+                result = lost_program(result, job.request.problem)
+            self._answer(job, result)
+
+    def _weigh(self) -> None:
+        waiting, self._to_weigh = self._to_weigh, []
+        if waiting:
+            scores = iter(self._backend.loglikelihoods([p for _, pairs in waiting for p in pairs]))
+            for job, pairs in waiting:
+                self._answer(job, list(islice(scores, len(pairs))))
+
+    def _warn_of_other_models(self) -> None:
+        for store in self._stores:
+            if isinstance(store, JournalStore) and store.holds_only_others(self._queue.waiting):
+                logger.warning(
+                    "The journal %s holds only another model's replies, so all are generated. If "
+                    "it is the same model at a new address, give it one model_id in every job.",
+                    store.journal.path,
+                )
+
+    def _warn_of_budget(self, works: Sequence[Work]) -> None:
+        if self._warned_of_budget:
+            return
+        if lowered := [work.decoding for work in works if work.decoding.tally.lowered_to]:
+            self._warned_of_budget = True
+            logger.warning(
+                "%s: the token budget is lowered from %d to as little as %d, to fit the prompts "
+                "into a context of %d. Raise %s in --model_args to lift it.",
+                ", ".join(decoding.task for decoding in lowered),
+                max(max(decoding.tally.wanted) for decoding in lowered),
+                min(min(decoding.tally.lowered_to) for decoding in lowered),
+                self._backend.context,
+                self._backend.context_setting,
+            )
+
+    def _sum_up(self, works: Sequence[Work]) -> None:
+        everyone = self._backend.gather([work.decoding.tally for work in works])
+        for at, work in enumerate(works):
+            work.decoding.tally = Tally()
+            for tallies in everyone:
+                work.decoding.tally.add(tallies[at])
+            for warning in advice.warnings(work.decoding, self._backend):
+                logger.warning("%s: %s", work.decoding.task, warning)

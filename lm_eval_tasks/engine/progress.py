@@ -1,0 +1,53 @@
+"""One progress display for a whole run: a bar on a terminal, and plain lines elsewhere."""
+
+import sys
+import time
+
+from tqdm import tqdm
+
+LINE_SECONDS = 30
+_BAR_SECONDS = 0.2
+
+
+class Progress:
+    def __init__(self, problems: int, *, shown: bool = True) -> None:
+        self.problems, self._shown = problems, shown
+        self.done = self.tokens = self.generated = self.saved = 0
+        self.follows_up = False
+        """Replies have led to further requests, so more may come than are waiting."""
+        self._start = self._last = time.monotonic()
+        self._bar = None
+        if shown and sys.stderr.isatty():
+            layout = "Logic tasks: {percentage:3.0f}%|{bar}| {desc}"
+            self._bar = tqdm(total=problems, bar_format=layout, dynamic_ncols=True)
+
+    def show(self, waiting: int) -> None:
+        """`waiting` counts the replies that are asked for and have not come."""
+        if time.monotonic() - self._last >= (_BAR_SECONDS if self._bar else LINE_SECONDS):
+            self._write(self._time_left(waiting))
+
+    def close(self) -> None:
+        self._write(f"took {tqdm.format_interval(time.monotonic() - self._start)}")
+        if self._bar:
+            self._bar.close()
+
+    def _time_left(self, waiting: int) -> str:
+        if not self.generated:
+            return "no reply yet"
+        seconds = (time.monotonic() - self._start) * waiting / self.generated
+        return f"{'at least' if self.follows_up else 'about'} {tqdm.format_interval(seconds)} left"
+
+    def _write(self, timing: str) -> None:
+        self._last = time.monotonic()
+        parts = [
+            f"{self.done:,}/{self.problems:,} problems",
+            f"{self.generated:,} replies"
+            + (f" and {self.saved:,} found saved" if self.saved else ""),
+            *([f"{self.tokens:,} tokens"] if self.tokens else []),
+            timing,
+        ]
+        if self._bar:
+            self._bar.n = self.done
+            self._bar.set_description_str(", ".join(parts))
+        elif self._shown:
+            print(f"Logic tasks: {', '.join(parts)}", file=sys.stderr, flush=True)

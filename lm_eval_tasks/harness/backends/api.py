@@ -1,0 +1,195 @@
+"""API back ends: each request goes out as soon as a connection is free."""
+
+import logging
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import requests
+
+from lm_eval_tasks.engine.backend import Call, Completion, Receive
+from lm_eval_tasks.engine.decoding import Decoding
+from lm_eval_tasks.errors import LogicError, one_line
+from lm_eval_tasks.harness.backends.base import HarnessBackend, is_stock, replaced
+from lm_eval_tasks.harness.backends.client import Client, Request
+from lm_eval_tasks.secrets import redact, secrets_in, without_login
+
+# `transformers serve` stays greedy unless this field or the model's own config says otherwise.
+_SAMPLING_SWITCH = {"generation_config": '{"do_sample": true}'}
+# They print each failed response whole, keys and all.
+_NOISY_LOGGERS = ("lm_eval.models.api_models", "lm_eval.models.litellm_llms")
+_THREAD = "lm-eval-logic request"
+
+
+class BatchedApi(HarnessBackend):
+    """For a user's subclass that generates or reads replies in its own way."""
+
+    seed_key = "seed"
+    # The harness runs only requests with equal settings concurrently, so problems share seeds.
+    seeds_by = "sample"
+    idle_stop = ("<|endoftext|>",)  # some servers refuse an empty list
+
+    def __init__(self, lm: Any, model: Any, model_args: Mapping[str, Any]) -> None:
+        super().__init__(lm, model, model_args)
+        self.seed = int(model._seed)
+        if "AnthropicChat" in self.classes:
+            self.seed_key = None
+        elif "SGLANGGENERATEAPI" in self.classes:
+            self.seed_key = "sampling_seed"
+        self.connections = max(int(model._concurrent), 1) * int(model._batch_size)
+        self.between_saves = 16 * self.connections
+        self.capacity = max(self.capacity, self.between_saves)
+        try:
+            access = {"header": model.header, "key": model.api_key, "url": model.base_url}
+        except ValueError as error:  # no key is set
+            if not vars(model).get("header"):
+                raise LogicError(str(error)) from None
+            access = {"header": model.header, "url": model.base_url}
+        self._secrets = {*secrets_in(access), *secrets_in(model_args)}
+        self._needs_switch: bool | None = None
+
+    def quote(self, said: object) -> str:
+        return one_line(without_login(redact(str(said), self._secrets))).rstrip(".")
+
+    def check(self, decoding: Decoding) -> None:
+        self._secrets.update(secrets_in(decoding.shared))
+        takes_chats = {"LocalChatCompletion", "AnthropicChat"} & {*self.classes}
+        if takes_chats and not decoding.chat.template:
+            raise LogicError("a chat API takes messages, not plain text: add --apply_chat_template")
+
+    def warnings(self, decoding: Decoding) -> Iterator[str]:
+        yield from super().warnings(decoding)
+        if (forced := self._forced_temperature(decoding.temperature)) is not None:
+            yield (
+                f"openai-chat-completions forces temperature {forced} for this model's name. If "
+                "the model can decode greedily, use local-chat-completions."
+            )
+
+    def in_effect(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        if (forced := self._forced_temperature(kwargs.get("temperature", 0))) is not None:
+            return kwargs | {"do_sample": True, "temperature": forced}
+        return _SAMPLING_SWITCH | kwargs if self._needs_switch and kwargs["do_sample"] else kwargs
+
+    def former_kwargs(self, call: Call) -> dict[str, Any] | None:
+        return _SAMPLING_SWITCH | call.kwargs if call.kwargs["do_sample"] else None
+
+    def loglikelihoods(self, pairs: Sequence[tuple[Call, str]]) -> list[float]:
+        try:
+            return super().loglikelihoods(pairs)
+        except LogicError:
+            raise
+        except Exception as error:  # noqa: BLE001  # of three HTTP libraries, with the address
+            raise LogicError(
+                f"{pairs[0][0].task}: no log-likelihoods: {self.quote(error)}"
+            ) from None
+
+    def _context(self) -> int | None:
+        """Every API class reports a length, but only those that send tokens enforce it."""
+        return super()._context() if self.model.tokenized_requests else None
+
+    def _forced_temperature(self, temperature: float) -> float | None:
+        if "OpenAIChatCompletion" not in self.classes:
+            return None
+        payload = type(self.model)._create_payload(
+            self.model, [], True, {"temperature": temperature}
+        )
+        return None if payload["temperature"] == temperature else float(payload["temperature"])
+
+    def _switched(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        """Other servers refuse the switch, so `transformers serve` is known by its routes."""
+        local = self.classes[0] in ("LocalCompletionsAPI", "LocalChatCompletion")
+        if not (local and kwargs["do_sample"]):
+            return kwargs
+        if self._needs_switch is None:
+            address = str(self.model.base_url).partition("/v1/")[0] + "/openapi.json"
+            with suppress(requests.RequestException):  # then it is asked again
+                routes = requests.get(
+                    address, timeout=10, verify=self.model.verify_certificate
+                ).text
+                self._needs_switch = '"/load_model"' in routes and '"/reset"' in routes
+        return _SAMPLING_SWITCH | kwargs if self._needs_switch else kwargs
+
+
+class Api(BatchedApi):
+    """One prompt to a request, so that each reply has its own token count, finish and fate."""
+
+    streams = True
+
+    def __init__(self, lm: Any, model: Any, model_args: Mapping[str, Any]) -> None:
+        super().__init__(lm, model, model_args)
+        self.capacity = self.connections
+        self._client = Client(model, self.quote)
+        self._ended: SimpleQueue[tuple[Call, Completion | Exception]] = SimpleQueue()
+        self._in_flight = 0
+        self._patches: ExitStack | None = None
+
+    @classmethod
+    def fits(cls, model: Any) -> bool:
+        return all(is_stock(model, name) for name in ("generate_until", "parse_generations"))
+
+    def submit(self, calls: Sequence[Call]) -> None:
+        self._patches = self._patches or self._patch()
+        for call in calls:
+            messages = [call.prompt]
+            if self.model.tokenized_requests:  # here, since threads cannot share a tokenizer
+                messages = [
+                    self.model.tok_encode(call.prompt, add_special_tokens=self.model.add_bos_token)
+                ]
+            words = len(getattr(call.prompt, "prompt", call.prompt).split())
+            request = Request(
+                call.task, call.problem_id, messages, self._switched(call.kwargs), words
+            )
+            # A daemon, so that Ctrl-C need not wait for a reply.
+            threading.Thread(
+                target=self._ask, args=(call, request), name=_THREAD, daemon=True
+            ).start()
+            self._in_flight += 1
+
+    def collect(self, receive: Receive, patience: float) -> None:
+        replies, errors = self._take(patience)
+        receive(replies)
+        if errors:
+            raise errors[0]
+
+    def wind_down(self, receive: Receive) -> None:
+        self._client.stopping.set()
+        while self._in_flight:
+            receive(self._take(None)[0])
+
+    def close(self) -> None:
+        self._client.stopping.set()
+        if self._patches:
+            self._patches.close()
+
+    def _take(
+        self, patience: float | None
+    ) -> tuple[list[tuple[Call, Completion]], list[Exception]]:
+        ended = []
+        with suppress(Empty):
+            ended.append(self._ended.get(timeout=patience))
+            while True:
+                ended.append(self._ended.get_nowait())
+        self._in_flight -= len(ended)
+        replies = [(call, got) for call, got in ended if isinstance(got, Completion)]
+        return replies, [got for _, got in ended if isinstance(got, Exception)]
+
+    def _ask(self, call: Call, request: Request) -> None:
+        try:
+            self._ended.put((call, self._client.complete(request)))
+        except Exception as error:  # noqa: BLE001  # `collect` raises it
+            self._ended.put((call, error))
+
+    def _patch(self) -> ExitStack:
+        patches = ExitStack()
+        patches.enter_context(replaced(self.model, "_create_payload", self._client.create_payload))
+        if litellm := getattr(self.model, "_litellm", None):  # it would drop them in silence
+            patches.enter_context(replaced(litellm, "drop_params", False))
+        for name in _NOISY_LOGGERS:
+            logging.getLogger(name).addFilter(_from_other_threads)
+        return patches
+
+
+def _from_other_threads(record: logging.LogRecord) -> bool:
+    return record.threadName != _THREAD

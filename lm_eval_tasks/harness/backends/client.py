@@ -1,0 +1,126 @@
+"""Get one reply from a server, through the harness's own class. Many threads share a client."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lm_eval_tasks.engine.backend import Completion
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness.backends.bodies import NoReplyError, prompt_tokens, read_body
+from lm_eval_tasks.harness.backends.faults import Fault, Patience
+from lm_eval_tasks.harness.backends.parameters import Changes, as_settings, changed, next_change
+
+logger = logging.getLogger(__name__)
+
+_WARNING_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Request:
+    task: str
+    problem_id: str
+    messages: Any
+    """As `model_call` takes them."""
+    kwargs: dict[str, Any]
+    words: int
+    """In the prompt."""
+
+
+class Client:
+    def __init__(self, model: Any, quote: Callable[[object], str]) -> None:
+        """`quote` makes a server's words fit to be shown."""
+        self._model, self._quote = model, quote
+        self._create_payload = model._create_payload
+        self._thread = threading.local()
+        self._changes: dict[str, Changes] = {}
+        """By task, since a server may take one task's temperature and refuse another's."""
+        self._warned: dict[str, float] = {}
+        self._lock = threading.Lock()
+        self._last_reply: float | None = None
+        self._last_served: tuple[Request, Changes] | None = None
+        self.stopping = threading.Event()
+
+    def create_payload(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        """It stands in for the model's `_create_payload` during a run."""
+        self._thread.payload = self._create_payload(*args, **kwargs)
+        return changed(self._thread.payload, getattr(self._thread, "changes", {}))
+
+    def complete(self, request: Request) -> Completion:
+        """The reply or the refusal. A LogicError if the server stays down, or the run stops."""
+        patience, start = Patience(self._model.max_retries), time.monotonic()
+        changes = self._changes.get(request.task, {})
+        reasons: dict[str, Fault] = {}
+        while not isinstance(outcome := self._send(request, changes), Completion):
+            fault = outcome
+            if fault.kind != "refused":
+                wait = patience.next_wait(fault, self._last_reply)
+                if wait is None and fault.kind == "failing" and self._serves_others():
+                    return self._refusal(fault)
+                if wait is None or self._pause(fault, wait):
+                    raise self._given_up(request, fault, time.monotonic() - start)
+            elif more := next_change(fault, getattr(self._thread, "payload", {}), changes):
+                reasons |= dict.fromkeys(more.keys() - changes.keys(), fault)
+                changes = more
+            else:
+                return self._refusal(fault, *reasons.values())
+        # Only now is it known that the parameters were the cause, and not the prompt.
+        self._changes[request.task] = {**self._changes.get(request.task, {}), **changes}
+        self._last_reply, self._last_served = time.monotonic(), (request, changes)
+        for name, reason in reasons.items():
+            fate = f"sent as {changes[name]}" if changes[name] else "left out"
+            self._warn(name, f"The server refuses {name}, so it is {fate}: {self._quote(reason)}")
+        refusal = outcome.refusal and self._quote(outcome.refusal)
+        return replace(outcome, changes=as_settings(changes), refusal=refusal)
+
+    def _send(self, request: Request, changes: Changes) -> Completion | Fault:
+        self._thread.changes = changes
+        try:
+            body = self._model.model_call(
+                request.messages, generate=True, gen_kwargs=request.kwargs
+            )
+        except Exception as error:
+            if fault := Fault.of_error(error):
+                return fault
+            raise
+        try:
+            reply = read_body(body)
+        except NoReplyError:
+            return Fault.of_body(body)
+        # No tokenizer in use makes one token of several words as a rule.
+        return replace(reply, prompt_cut=0 < (prompt_tokens(body) or 0) < 0.9 * request.words)
+
+    def _serves_others(self) -> bool:
+        """Whether a prompt that was served before still is, so that the fault is one prompt's."""
+        if not self._last_served or self._model.max_retries < 3:
+            return False
+        request, changes = self._last_served
+        brief = replace(request, kwargs=request.kwargs | {"max_gen_toks": 16})
+        return isinstance(self._send(brief, changes), Completion)
+
+    def _pause(self, fault: Fault, seconds: float) -> bool:
+        """True if the run stops meanwhile."""
+        message = f"A request failed, and is tried again: {self._quote(fault)}"
+        self._warn(fault.kind, message, again_after=_WARNING_SECONDS)
+        return self.stopping.wait(seconds)
+
+    def _refusal(self, *faults: Fault) -> Completion:
+        said = " Before that: ".join(dict.fromkeys(map(self._quote, faults[:2])))
+        return Completion("", finish="refused", refusal=said)
+
+    def _given_up(self, request: Request, fault: Fault, seconds: float) -> LogicError:
+        tried = "" if fault.kind == "fatal" else f", after {seconds:.0f} s of trying"
+        advice = " If replies take long, raise timeout in --model_args." * (fault.kind == "slow")
+        return LogicError(
+            f"{request.task}: no reply to {request.problem_id} from "
+            f"{self._quote(self._model.base_url or self._model.model)}{tried}: "
+            f"{self._quote(fault)}.{advice}"
+        )
+
+    def _warn(self, topic: str, message: str, again_after: float = float("inf")) -> None:
+        with self._lock:
+            if topic not in self._warned or time.monotonic() - self._warned[topic] > again_after:
+                self._warned[topic] = time.monotonic()
+                logger.warning(message)

@@ -1,0 +1,103 @@
+"""In-process engines that answer a batch at once, and say how each reply ended."""
+
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from lm_eval_tasks.engine.backend import Call, Completion, Receive
+from lm_eval_tasks.engine.chat import Rendered
+from lm_eval_tasks.harness.backends.base import UNLIMITED, HarnessBackend, replaced
+from lm_eval_tasks.harness.backends.bodies import finish_of, from_sglang
+
+
+class Engine(HarnessBackend):
+    capacity = UNLIMITED
+    between_saves = 1024
+    seed_key = "seed"
+
+    def seam(self) -> tuple[Any, str]:
+        """The method that returns the engine's raw outputs, and its owner."""
+        return self.model, "_model_generate"
+
+    @abstractmethod
+    def read(self, output: Any) -> Completion: ...
+
+    def in_effect(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        """The harness builds the sampling parameters anew, without generation_config.json."""
+        return {"top_p": 1.0, "repetition_penalty": 1.0} | kwargs
+
+    def _generate(self, calls: list[Call], receive: Receive) -> None:
+        """The outputs come sorted by length, and the harness tells its cache of each in turn."""
+        owner, name = self.seam()
+        generate = getattr(owner, name)
+        outputs: deque[Any] = deque()
+        ended: dict[tuple[Rendered, str], Completion] = {}
+
+        def watch(*args: Any, **kwargs: Any) -> Any:
+            outputs.extend(batch := generate(*args, **kwargs))
+            return batch
+
+        def listen(_: str, request: tuple[Any, ...], text: str) -> None:
+            if outputs:
+                ended[request[0], text] = replace(self.read(outputs.popleft()), text=text)
+
+        with replaced(owner, name, watch):
+            texts = self.generate_until(calls, listen)
+        replies = zip(calls, texts, strict=True)
+        receive([(c, ended.get((c.prompt, text)) or Completion(text)) for c, text in replies])
+
+
+def from_request_output(output: Any) -> Completion:
+    """Of vLLM, whose shape TensorRT-LLM shares."""
+    reply = output.outputs[0]
+    tokens = getattr(reply, "token_ids", None)
+    finish = finish_of(getattr(reply, "finish_reason", None))
+    return Completion(reply.text, None if tokens is None else len(tokens), finish)
+
+
+class SgLang(Engine):
+    context_setting = "max_model_len"
+    seed_key = "sampling_seed"
+
+    def read(self, output: Any) -> Completion:
+        return from_sglang(output)
+
+    def former_kwargs(self, call: Call) -> dict[str, Any] | None:
+        return {key: value for key, value in call.kwargs.items() if key != self.seed_key}
+
+    def _context(self) -> int | None:
+        """The harness looks for the engine's context where it no longer is, and assumes 2,048."""
+        manager = self.model.model.tokenizer_manager
+        known = getattr(getattr(manager, "model_config", None), "context_len", None)
+        lengths = (self.model._max_length, known, getattr(manager, "max_req_len", None))
+        length = min(filter(None, lengths), default=self.model.max_length)
+        # The engine refuses a request that fills its context to the last token.
+        return int(length - getattr(manager, "num_reserved_tokens", 0) - 1)
+
+    def _generate(self, calls: list[Call], receive: Receive) -> None:
+        with replaced(self.model, "_max_length", self.context):
+            super()._generate(calls, receive)
+
+
+class TensorRt(Engine):
+    context_setting = "max_input_len and max_output_len"
+
+    def __init__(self, lm: Any, model: Any, model_args: Mapping[str, Any]) -> None:
+        super().__init__(lm, model, model_args)
+        self.seed = int(model_args.get("seed", 0))
+
+    def seam(self) -> tuple[Any, str]:
+        return self.model.llm, "generate"
+
+    def read(self, output: Any) -> Completion:
+        return from_request_output(output)
+
+    def longest_reply(self, prompt: Rendered) -> int | None:
+        fits = self.count_tokens(prompt) <= self.model.max_input_len
+        return int(self.model.max_output_len) if fits else 0
+
+    def _thinking_switch(self) -> bool | None:
+        """It is true unless the user says otherwise, whatever the model."""
+        return None if self.model.enable_thinking else False

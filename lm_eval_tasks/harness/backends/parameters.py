@@ -1,0 +1,42 @@
+"""Drop or rename the parameters that a server refuses by name."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from lm_eval_tasks.harness.backends.faults import Fault
+
+Changes = Mapping[str, str | None]
+"""For each refused parameter, the name that is sent instead; None if it is left out."""
+
+_ESSENTIAL = {"messages", "prompt", "model", "system", "text", "input_ids", "sampling_params"}
+_OTHER_BUDGET_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_STOPS = ("stop", "stop_sequences")
+_SUGGESTION = re.compile(r"""\buse\s+\W?(\w+)\W?\s+instead""", re.IGNORECASE)
+
+
+def changed(payload: Mapping[str, Any], changes: Changes) -> dict[str, Any]:
+    renamed = ((changes.get(name, name), value) for name, value in payload.items())
+    # The harness's Anthropic class sends [None] if the stop strings are all white space.
+    return {name: value for name, value in renamed if name and value != [None]}
+
+
+def next_change(fault: Fault, payload: Mapping[str, Any], changes: Changes) -> Changes | None:
+    """The changes with one more, that may make the server take the request; None if none may."""
+    open_to_change = payload.keys() - _ESSENTIAL - changes.keys()
+    blamed = [fault.parameter] if fault.parameter in payload else []
+    words = blamed or [
+        *re.findall(r"\w+", fault.message),
+        *re.findall(r"\w+", fault.message.lower()),
+    ]
+    if not (name := next((word for word in words if word in open_to_change), None)):
+        return None
+    suggested = _SUGGESTION.search(fault.message)
+    # Without its budget a request would be cut off at the server's own default.
+    new = _OTHER_BUDGET_NAME.get(name) or (suggested and suggested[1])
+    return {**changes, name: None if new in payload and name not in _OTHER_BUDGET_NAME else new}
+
+
+def as_settings(changes: Changes) -> Changes:
+    """Under the names that --gen_kwargs has for them."""
+    return {"until" if name in _STOPS and not new else name: new for name, new in changes.items()}

@@ -1,0 +1,82 @@
+"""Open the places in which a run's replies are saved."""
+
+import logging
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from lm_eval_tasks.engine.journal import Journal
+from lm_eval_tasks.engine.stores import JournalStore, Spare, Store
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness.backends.api import BatchedApi
+from lm_eval_tasks.harness.backends.base import HarnessBackend
+from lm_eval_tasks.harness.cache import own_cache
+from lm_eval_tasks.harness.identity import model_identity
+from lm_eval_tasks.options import RunOptions
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def open_stores(backend: HarnessBackend, options: Sequence[RunOptions]) -> Iterator[list[Store]]:
+    """`options` are those of each task."""
+    wishes = {(own.journal, own.journal_batch, own.model_id) for own in options}
+    if len(wishes) > 1:
+        raise LogicError("the tasks of one run must share journal, journal_batch and model_id")
+    folder, batch, model_id = wishes.pop()
+    cached, paid = backend.lm is not backend.model, isinstance(backend, BatchedApi)
+    if not (folder or cached or paid):
+        yield []
+        return
+    if not backend.streams:
+        backend.capacity = batch or backend.between_saves
+    identity = model_identity(backend, model_id)
+    with ExitStack() as stack:
+        stores: list[Store] = []
+        if folder or paid:
+            keeping = (
+                _journal(backend, identity, Path(folder)) if folder else _spare(backend, identity)
+            )
+            stores.append(stack.enter_context(keeping))
+        if cached:
+            stores.append(stack.enter_context(own_cache(backend, identity)))
+        yield stores
+
+
+@contextmanager
+def _journal(backend: HarnessBackend, identity: str, folder: Path) -> Iterator[Store]:
+    with Journal(folder.expanduser()) as journal:
+        store = JournalStore(journal, identity, backend.chat_template, backend.former_kwargs)
+        try:
+            yield store
+        except LogicError as error:
+            if not store.found + store.saved or str(journal.path) in str(error):
+                raise
+            raise _with(error, f"The journal holds {store.found + store.saved:,} replies") from None
+        logger.info("Found %s replies in the journal %s.", f"{store.found:,}", journal.path)
+
+
+@contextmanager
+def _spare(backend: HarnessBackend, identity: str) -> Iterator[Store]:
+    """A journal that is kept only if the run fails: a server's replies are paid for."""
+    folder = Path(tempfile.mkdtemp(prefix="lm-eval-logic-journal-"))
+    with Journal(folder) as journal:
+        store = JournalStore(journal, identity, backend.chat_template)
+        try:
+            yield Spare(store)
+        except BaseException as error:
+            if not store.saved:
+                shutil.rmtree(folder, ignore_errors=True)
+                raise
+            hint = f"{store.saved:,} replies are saved: resume with the setting journal={folder}"
+            if isinstance(error, LogicError):
+                raise _with(error, hint) from None
+            logger.warning(hint)
+            raise
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _with(error: LogicError, sentence: str) -> LogicError:
+    return LogicError(f"{str(error).rstrip('.')}. {sentence}.")

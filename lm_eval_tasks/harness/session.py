@@ -1,0 +1,45 @@
+"""Answer all the requests of a run's logic tasks."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+from lm_eval_tasks.engine.driver import Driver
+from lm_eval_tasks.engine.progress import Progress
+from lm_eval_tasks.harness.backends import connect
+from lm_eval_tasks.harness.pitfalls import idle_settings, stray_settings
+from lm_eval_tasks.harness.saving import open_stores
+from lm_eval_tasks.recipe import settings_in_force
+from lm_eval_tasks.settings import Settings
+
+if TYPE_CHECKING:
+    from lm_eval_tasks.harness.task import LogicTask
+
+logger = logging.getLogger(__name__)
+
+
+def converse(lm: Any, tasks: Sequence["LogicTask"]) -> None:
+    outside = tasks[0].layers.outside
+    backend = connect(lm, outside)
+    works = [task.work(backend) for task in tasks]
+
+    used = {task.task_name: settings_in_force(task.method) for task in tasks}
+    warnings = [*stray_settings(outside, backend.model)]
+    for task, work in zip(tasks, works, strict=True):
+        warnings += idle_settings(task.layers.typed, used)
+        for layer in task.layers.defaults:
+            warnings += idle_settings(Settings.for_task(task.task_name, layer).given, used)
+        warnings += (f"{task.task_name}: {caveat}" for caveat in task.benchmark.caveats)
+        if task.method.generates:
+            backend.check(work.decoding)
+            warnings += (*backend.warnings(work.decoding), *work.decoding.thinking.warnings())
+    for warning in dict.fromkeys(warnings):
+        logger.warning(warning)
+
+    with (
+        open_stores(backend, [task.settings for task in tasks]) as stores,
+        closing(backend),
+        closing(Progress(sum(work.size for work in works), shown=lm.rank == 0)) as progress,
+    ):
+        Driver(backend, stores, progress).run(works)
