@@ -146,7 +146,11 @@ class Asker:
     def _right_and_wrong(
         self, modality: Modality, condition: Condition
     ) -> tuple[dict[Statement, Looks], dict[Statement, Looks]]:
-        """Near misses only: each statement is open without the condition, and without one rule."""
+        """Near misses only.
+
+        A settled statement is open without the condition, and without one of the rules. An open
+        one goes the way of the settled ones in at least half of the solutions.
+        """
         supposing = self._where[condition[0]] if condition else self._everywhere
         wider = self._solutions if condition else self._everywhere
         allowed = supposing & self._solutions
@@ -160,7 +164,7 @@ class Asker:
                     continue
                 if where & allowed == settled:
                     closed[statement] = self._looks(statement, condition)
-                elif 0 != where & allowed != allowed:
+                elif 2 * ((where & allowed) ^ settled).bit_count() <= allowed.bit_count():
                     open_[statement] = self._looks(statement, condition)
         return (open_, closed) if modality == "could" else (closed, open_)
 

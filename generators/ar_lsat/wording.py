@@ -36,11 +36,14 @@ ACCEPTABLE = {
 }
 WHICH = {
     "could": ("which one of the following could be true", "which one of the following is possible"),
-    "must": ("which one of the following must be true", "which one of the following is certain"),
+    "must": (
+        "which one of the following must be true",
+        "which one of the following is necessarily true",
+    ),
     "cannot": (
         "which one of the following cannot be true",
         "which one of the following must be false",
-        "each of the following could be true except one. Which one",
+        "all of the following could be true except for which one",
     ),
 }
 POSITION = (

@@ -38,10 +38,10 @@ is_valid whether it must be, and is_unsat whether it cannot be. is_accurate_list
 item could be true and every outcome satisfies one of them. Text after ::: is a comment.
 ------
 Problem:
-A ferry takes five passengers across: Anouk, Bertil, Cosima, Dov, and Elspeth. They are carried \
-one at a time, and each exactly once. Anouk is carried earlier than Bertil. Exactly one passenger \
-is carried between Cosima and Dov, whichever of the two comes first. If Bertil is carried fifth, \
-then Elspeth is carried immediately after Cosima.
+A small ferry has five passengers: Anouk, Bertil, Cosima, Dov, and Elspeth. They are carried one \
+at a time, and each exactly once. These rules apply: Anouk is carried earlier than Bertil. Exactly \
+one passenger is carried between Cosima and Dov, whichever of the two comes first. If Bertil is \
+carried fifth, then Elspeth is carried immediately after Cosima.
 Question:
 If Dov is carried first, what is the latest that Anouk could be carried?
 Choices:
@@ -75,8 +75,8 @@ is_accurate_list([position(Anouk) == 5, position(Anouk) <= 5]) ::: (E)
 Problem:
 A vineyard has four pickers: Fenna, Gaspar, Hedda, and Ilse. Each is sent to exactly one slope: \
 the upper slope or the lower slope. Each slope gets at least one and at most three of the pickers. \
-Fenna and Gaspar are sent to different slopes. Exactly one of Gaspar and Hedda is sent to the \
-upper slope.
+The rules are these: Fenna and Gaspar are sent to different slopes. Exactly one of Gaspar and \
+Hedda is sent to the upper slope.
 Question:
 Which one of the following must be true?
 Choices:
@@ -107,8 +107,8 @@ is_valid(Or(slope(Hedda) == lower, slope(Ilse) == lower)) ::: (E)
 ------
 Problem:
 A circus is trying out five jugglers: Jarek, Kaisa, Lorcan, Maud, and Nuno. At least two and at \
-most three of them are engaged. Kaisa is engaged if Jarek is engaged. At most one of Kaisa and \
-Lorcan is engaged. Maud or Nuno, or both, are engaged.
+most three of them are engaged. These rules apply: Kaisa is engaged if Jarek is engaged. At most \
+one of Kaisa and Lorcan is engaged. Maud or Nuno, or both, are engaged.
 Question:
 Which one of the following could be the complete list of the jugglers who are engaged?
 Choices:
