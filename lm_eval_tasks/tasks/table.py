@@ -69,7 +69,7 @@ def _zebralogic() -> Iterator[File]:
 
 def _questions() -> Iterator[File]:
     for dataset in QUESTION_SETS:
-        for origin in ("", "_generated") if dataset != "ar_lsat" else ("",):
+        for origin in ("", "_generated"):
             name = dataset + origin
             recipe: dict[str, Any] = {"benchmark": f"questions{origin}", "dataset": dataset}
             yield from _every_method(dataset, name, suite=not origin, **recipe)

@@ -8,7 +8,7 @@ from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.tasks.table import METHODS
 from tests.support.runs import Scripted, run
 
-DATASETS = ("proofwriter", "folio")
+DATASETS = ("proofwriter", "folio", "ar_lsat")
 each_dataset = pytest.mark.parametrize("dataset", DATASETS)
 
 

@@ -5,14 +5,19 @@ from functools import lru_cache
 
 import z3
 
-CARDINALS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen"
-).split()
-ORDINALS = (
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
-    "fourteenth fifteenth sixteenth"
-).split()
+
+def _words(text):
+    return text.split()
+
+
+CARDINALS = _words("""
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen
+""")
+ORDINALS = _words("""
+    first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
+    fourteenth fifteenth sixteenth
+""")
 NAME = r"[A-Z][a-z]+"
 
 
@@ -40,7 +45,7 @@ class Game:
         self.place = {name: z3.Int(name) for name in self.people}
         self.noun, self.group = noun, ""
         self.frame = self._frame(frame)
-        self.frame += [z3.And(0 <= p, p < len(self.slots)) for p in self.place.values()]
+        self.frame += [z3.And(p >= 0, p < len(self.slots)) for p in self.place.values()]
         self._shapes = [(self._compiled(shape), meaning) for shape, meaning in self._grammar()]
         self.rules = [self._rule(rule) for rule in rules.removesuffix(".").split(". ")]
         self.solver = z3.SimpleSolver()
@@ -236,14 +241,12 @@ class Question:
 
     def _quantity(self, asked):
         game = self.game
-        if found := re.fullmatch(
-            rf"what is the (earliest|latest) (?:position in which|that) ({NAME}) could be {game.verb}",
-            asked,
-        ):
+        position = rf"what is the (earliest|latest) (?:position in which|that) ({NAME}) could be "
+        if found := re.fullmatch(position + game.verb, asked):
             return found[1], game.place[found[2]], ORDINALS
         shapes = (
-            rf"what is the (?P<end>\w+) possible count of those among (?P<who>.+) who are ",
-            rf"counting only (?P<who>.+), what is the (?P<end>\w+) possible number of {game.noun}s ",
+            r"what is the (?P<end>\w+) possible count of those among (?P<who>.+) who are ",
+            r"counting only (?P<who>.+), what is the (?P<end>\w+) possible number of \w+s ",
         )
         found = only(filter(None, (re.fullmatch(f"{s}(?P<what>.+)", asked) for s in shapes)))
         assert found["end"] in ("largest", "smallest")
