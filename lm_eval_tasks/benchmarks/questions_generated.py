@@ -10,9 +10,12 @@ from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.benchmarks.stories import StoryQuestions, check_dataset
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.digests import digest_of
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.settings import Settings
 
 SCALES = {"folio": "premises needed", "proofwriter": "proof depth", "ar_lsat": "entities"}
+SOLVER_LEVELS = {"folio": 30, "proofwriter": 100}
+"""Above these, a right program can exceed the solver's limits, and would be scored as a failure."""
 
 
 class QuestionGenerator(Protocol):
@@ -59,6 +62,13 @@ class GeneratedQuestions(StoryQuestions, Scalable):
 
     def program_budget(self, problem: Problem) -> int:
         return self._generator.program_budget(problem["level"])
+
+    def check_solvable(self, problem: Problem) -> None:
+        if problem["level"] > (highest := SOLVER_LEVELS.get(self._dataset, problem["level"])):
+            raise LogicError(
+                f"levels: the solver takes programs up to level {highest}, not {problem['level']}. "
+                "Methods without a solver go higher"
+            )
 
     @cached_property
     def templates(self) -> Mapping[str, str]:

@@ -73,6 +73,15 @@ def test_only_the_problems_that_are_asked_are_made(dataset):
     ]
 
 
+@pytest.mark.parametrize(("dataset", "level"), [("proofwriter", 101), ("folio", 31)])
+def test_a_level_beyond_the_solver_is_refused_before_the_model_is_asked(dataset, level):
+    model, settings = Scripted(lambda _: "A"), {"levels": [2, level], "count": 1}
+    with pytest.raises(LogicError, match=f"up to level {level - 1}, not {level}"):
+        run(model, f"{dataset}_generated_logiclm", settings)
+    assert not model.calls
+    assert len(run(model, f"{dataset}_generated", settings).samples) == 2
+
+
 @each_dataset
 def test_each_setting_changes_the_digest(dataset):
     settings = [{}, {"seed": 1}, {"count": 3}, {"levels": [6]}]
