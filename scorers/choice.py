@@ -67,7 +67,7 @@ _NO_WORDS = re.compile(
 )
 _DENIAL = re.compile(r"\s*not\b(?! enough)", re.IGNORECASE)
 _INSTEAD = re.compile(r"[,;]? (?:but(?: rather)?|it is|it's) ")
-_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-Z(])|\n+")
+_SENTENCE_END = re.compile(r" (?<=[.!?] )(?=[A-Z(])|\n\n*")
 
 
 def grade_choice(reply: str, problem: Mapping[str, Any], *, cut_off: bool | None = None) -> Grade:
@@ -188,7 +188,7 @@ def _announced(window: str, options: Options, *, retraction: bool) -> Mention:
         return Mention()  # "... the correct answer:" and then a walk through all the options
     if mention.letters:
         return mention
-    sentence = _SENTENCE_END.split(window.lstrip(" :\n"))[0]
+    sentence = _SENTENCE_END.split(window.lstrip(" :\n"), maxsplit=1)[0]
     end = window.index(sentence) + len(sentence)
     return Mention(options.affirmed(sentence, announced=True), end)
 
@@ -221,7 +221,7 @@ def _unannounced(
         return found
     # In a reply that is cut off, the sentences before the last are steps of its reasoning.
     last = _SENTENCE_END.split(text[-WINDOW:])[-1 if cut_off else -3 :]
-    first = _SENTENCE_END.split(text[:WINDOW])[0]
+    first = _SENTENCE_END.split(text[:WINDOW], maxsplit=1)[0]
     sentences = [*reversed(last), *([first] if "statement" in first else [])]
     affirmed = next(filter(None, map(options.affirmed, sentences)), NONE)
     return affirmed or (displayed(lines, options, cut_off=cut_off) if settled else NONE)

@@ -10,6 +10,7 @@ from itertools import islice
 from lm_eval_tasks.scorers.options import NONE, Label, Letters, Options, is_denied, without_quotes
 
 MAX_LABELS = 200
+MAX_LEAD = 500
 
 STARTS_WALK = re.compile(
     r"\b(?:options|choices|(?:each|every) (?:option|choice|one)"
@@ -104,7 +105,7 @@ def _concludes(
         lead = lines[place - 1]
         if not lead.endswith((":", " is")) or options.head(lead):
             return False
-    lead = _SENTENCE_START.sub("", without_quotes(lead), count=1).lower()
+    lead = _SENTENCE_START.sub("", without_quotes(lead), count=1)[-MAX_LEAD:].lower()
     ends = bool(_ENDS.match(rest))
     clause = lead[max(lead.rfind(", the "), lead.rfind("leaves"), 0) :]
     if _SUPPOSES.match(lead) or _DISMISSES.search(clause) or "?" in rest[:2]:

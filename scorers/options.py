@@ -8,6 +8,7 @@ from lm_eval_tasks.scorers.markup import Rewrites, single_spaced
 
 Letters = frozenset[str]
 NONE: Letters = frozenset()
+MAX_IN_LINE = 20
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -40,7 +41,8 @@ _AFTER_WORDS = _pattern(
 )
 _RIVAL = _pattern(
     r"""[ .)\]}"']* (?: ,?[ \n]?[({]?\ ?(?P<either>and/or|or)\b
-    (?:\ (?:maybe|possibly|perhaps|else))? | ,?\ ?(?:and|&|/) | , | [;|](?=\ ?\(?[A-Z]\)?\.?(?:\n|\Z)) )"""
+    (?:\ (?:maybe|possibly|perhaps|else))? | ,?\ ?(?:and|&|/) | ,
+    | [;|](?=\ ?\(?[A-Z]\)?\.?(?:\n|\Z)) )"""
 )
 # "B, and C is wrong" is one answer, while "B and C are right" is two.
 _DISMISSED = _pattern(
@@ -144,6 +146,7 @@ class Options:
             phrases += [(phrase, option[0]) for phrase in _SYNONYMS.get(words, [words])]
         self._phrases = sorted(phrases, key=lambda phrase: -len(phrase[0]))
         self._has_verdicts = any(phrase in _VERDICTS for phrase, _ in phrases)
+        self._undecided = frozenset(letter for phrase, letter in phrases if phrase in _UNDECIDED)
 
     def at_start(self, text: str) -> Mention:
         """The option that the text starts with."""
@@ -159,17 +162,15 @@ class Options:
     def labels(self, line: str) -> list[Label]:
         """The options that a line names by letter, or else as true, false or unknown."""
         found: list[Label] = []
-        for letter in _LABEL.finditer(line):
-            is_new = letter[0] in self._letters and letter.start() >= (
-                found[-1].end if found else 0
-            )
+        letters = [letter for letter in _LABEL.finditer(line) if letter[0] in self._letters]
+        for letter in letters[-MAX_IN_LINE:]:
+            is_new = not found or letter.start() >= found[-1].end
             if is_new and (label := self._label(line, letter.start())):
                 found.append(label)
         if found or not self._has_verdicts:
             return found
-        mentions = (
-            (word.start(), self.at_start(line[word.start() :])) for word in _VERDICT.finditer(line)
-        )
+        starts = [word.start() for word in _VERDICT.finditer(line)][-MAX_IN_LINE:]
+        mentions = ((start, self.at_start(line[start:])) for start in starts)
         return [
             Label(m.letters, start, start + m.end, "verdict") for start, m in mentions if m.letters
         ]
@@ -212,12 +213,12 @@ class Options:
     def affirmed(self, sentence: str, *, announced: bool = False) -> Letters:
         """The option that a sentence such as "So the statement is false." states as a fact."""
         sentence = without_quotes(sentence)
-        if _CANNOT_TELL.search(sentence):
-            return frozenset(letter for phrase, letter in self._phrases if phrase in _UNDECIDED)
+        if self._undecided and _CANNOT_TELL.search(sentence):
+            return self._undecided
+        if not (announced or _CONCLUDES.match(sentence)):  # "House 3 is Peter." is just a step
+            return NONE
         whole = re.search(r"[.!)}]\W*\Z", sentence) or re.search("statement|conclusion", sentence)
         if not whole or _SUPPOSED.search(sentence):
-            return NONE
-        if not (announced or _CONCLUDES.match(sentence)):  # "House 3 is Peter." is just a step
             return NONE
         letters = frozenset(fit[1] for fit in _FITS.finditer(sentence)) & self._letters
         for verb in _AFFIRMS.finditer(sentence):
