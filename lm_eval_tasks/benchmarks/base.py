@@ -95,7 +95,11 @@ class Benchmark(Configurable, ABC):
     def grade(self, problem: Problem, reply: str) -> Grade: ...
 
     def grade_primary(self, problem: Problem, reply: str) -> Grade:
-        """As `grade`, but only the primary and secondary scores are needed, which can be faster."""
+        """The outcome, the answer and at least the primary metric, where that can be had sooner."""
+        return self.grade(problem, reply)
+
+    def grade_secondary(self, problem: Problem, reply: str) -> Grade:
+        """The same, with the secondary metrics too."""
         return self.grade(problem, reply)
 
     def read(self, problem: Problem, text: str) -> Any:

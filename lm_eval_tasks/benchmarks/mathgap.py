@@ -19,7 +19,7 @@ from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import mathgap
 from lm_eval_tasks.generators.draws import Draws
-from lm_eval_tasks.scorers.grades import Grade, Metric
+from lm_eval_tasks.scorers.grades import Grade, Metric, outcome_of
 from lm_eval_tasks.scorers.mathgap import (
     ACC_LENIENT,
     grade_number,
@@ -135,6 +135,12 @@ class MathGap(Formalizable, Scalable):
         return grade_number(reply, problem, self.levels, cut_off=Reply.of(reply).cut_off)
 
     def grade_primary(self, problem: Problem, reply: str) -> Grade:
+        number = self.read(problem, reply)
+        right = number == problem["answer"]
+        outcome = outcome_of(reply, answered=number is not None, right=right)
+        return Grade({"acc": float(right)}, outcome, answer=number)
+
+    def grade_secondary(self, problem: Problem, reply: str) -> Grade:
         return grade_readings(reply, problem)
 
     def read(self, problem: Problem, text: str) -> Number | None:
