@@ -14,6 +14,7 @@ from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.options import RunOptions
+from lm_eval_tasks.own.benchmark import OwnOptions, with_own_parts
 from lm_eval_tasks.settings import Settings
 
 Kind = Literal["benchmark", "method"]
@@ -28,7 +29,7 @@ def build_method(recipe: Mapping[str, Any], settings: Settings) -> Method[Benchm
         inspect.signature(benchmark_class).bind(settings, **arguments)
     except TypeError as error:
         raise LogicError(f"the recipe does not fit {recipe['benchmark']}: {error}") from None
-    benchmark = benchmark_class(settings, **arguments)
+    benchmark = with_own_parts(benchmark_class, settings)(settings, **arguments)
     for ability in method_class.requires:
         if not isinstance(benchmark, ability):
             raise LogicError(
@@ -54,7 +55,7 @@ def check_names(names: Iterable[str]) -> None:
 
 
 def setting_names() -> list[str]:
-    names = {"tasks", *RunOptions.model_fields}
+    names = {"tasks", *RunOptions.model_fields, *OwnOptions.model_fields}
     for kind in _BASES:
         for name in (*_own_modules(kind), *entry_points(group=_group(kind)).names):
             with suppress(LogicError):  # a helper module, or a package that no task here needs

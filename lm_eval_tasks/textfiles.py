@@ -1,13 +1,13 @@
 """Read users' text files however they were saved, and write ours whole or not at all."""
 
-import codecs
 import io
-import os
+import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
+from uuid import uuid4
 
 from lm_eval_tasks.errors import LogicError
 
@@ -15,9 +15,8 @@ from lm_eval_tasks.errors import LogicError
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a UTF-8 or UTF-16 file, with or without a BOM, with any line ending."""
     with path.open("rb") as raw:
-        wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         try:
-            yield from io.TextIOWrapper(raw, encoding="utf-16" if wide else "utf-8-sig")
+            yield from io.TextIOWrapper(raw, encoding=json.detect_encoding(raw.peek(4)))
         except UnicodeError as error:
             raise LogicError(f"{path} is cut off, or is not UTF-8 text ({error})") from None
 
@@ -36,12 +35,20 @@ def writing(path: Path | None) -> Iterator[TextIO]:
         with path.open("w", encoding="utf-8", newline="") as file:
             yield file
         return
-    path = path.resolve()
+    with (
+        replacing(path.resolve()) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        yield file
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes the place of `path` at the end, so that nobody sees half a file."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    draft = path.with_name(f".{uuid4().hex}.part")  # ranks on several machines share folders
     try:
-        with draft.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            yield file
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from lm_eval_tasks.scorers.equations import Equation, read_equations
@@ -56,11 +57,12 @@ def grade_readings(reply: str, problem: Mapping[str, Any]) -> Grade:
     answer, statement = answer_text(reply), problem.get("problem")
     number = _last_number(answer, statement)
     value = value_of(number) if number else None
-    right = value is not None and value == problem["answer"]
+    gold = gold_number(problem)
+    right = value is not None and value == gold
     stated = stated_number(_before_next_problem(answer, statement), statement)
     scores = {
         "acc": float(right),
-        "acc_lenient": float(stated is not None and stated == problem["answer"]),
+        "acc_lenient": float(stated is not None and stated == gold),
         "no_answer": float(number is None),
     }
     return Grade(scores, outcome_of(reply, answered=number is not None, right=right), answer=value)
@@ -99,6 +101,12 @@ def grade_number(
         **{name: float(name == error) for name in ERRORS},
     }
     return replace(grade, scores=scores, notes={"first_missed_step": missed})
+
+
+def gold_number(problem: Mapping[str, Any]) -> object:
+    """A user's problem may have 0.1, which no float equals, or "1/3"."""
+    answer = problem["answer"]
+    return Fraction(str(answer)) if isinstance(answer, float) or "/" in str(answer) else answer
 
 
 def _last_number(answer: str, statement: str | None) -> re.Match[str] | None:

@@ -8,8 +8,8 @@ from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, Score, Share,
 from lm_eval_tasks.scorers.grid import Grid, read_grid
 from lm_eval_tasks.scorers.lenient_grid import read_grid_leniently, read_value
 from lm_eval_tasks.scorers.thinking import answer_text
-from lm_eval_tasks.solvers.zebra import Puzzle, cached_puzzle
-from lm_eval_tasks.solvers.zebra.puzzle import BUCKETS, Placement
+from lm_eval_tasks.solvers.zebra import Puzzle, PuzzleError, cached_puzzle
+from lm_eval_tasks.solvers.zebra.puzzle import BUCKETS, Attribute, Placement
 
 METRICS = (
     Metric("puzzle_acc"),
@@ -23,7 +23,7 @@ METRICS = (
 
 def grade_grid(reply: str, problem: Mapping[str, Any]) -> Grade:
     """Grade a reply to a problem with the official table's `puzzle` and `solution`."""
-    puzzle = cached_puzzle(problem["puzzle"])
+    puzzle = readable_puzzle(problem["puzzle"]) or _without_clues(problem["solution"])
     attributes = problem["solution"]["header"][1:]
     gold = gold_grid(problem)
     text = answer_text(reply)
@@ -42,6 +42,20 @@ def grade_grid(reply: str, problem: Mapping[str, Any]) -> Grade:
         "clue_acc": kept / len(puzzle.clues) if puzzle.clues else float(solved),
     }
     return Grade(scores, outcome_of(reply, answered=grid is not None, right=solved), answer=grid)
+
+
+def readable_puzzle(text: str) -> Puzzle | None:
+    """None for a puzzle in words that we cannot read, which is graded on its grid alone."""
+    try:
+        return cached_puzzle(text)
+    except PuzzleError:
+        return None
+
+
+def _without_clues(solution: Mapping[str, Any]) -> Puzzle:
+    _, *columns = zip(solution["header"], *solution["rows"], strict=True)
+    attributes = tuple(Attribute(name, tuple(values)) for name, *values in columns)
+    return Puzzle(len(solution["rows"]), attributes, ())
 
 
 def gold_grid(problem: Mapping[str, Any]) -> Grid:

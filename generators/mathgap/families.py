@@ -189,6 +189,11 @@ def range_levels(spec: Family, level: int) -> list[int]:
     return [other for other in spec.range_levels if spec.measure != "distance" or other != level]
 
 
+def budget_of_text(problem: str) -> int:
+    """For a problem of no family. A multiple of the paper's, so that requests form batches."""
+    return PAPER_TOKENS * (1 + TOKENS_PER_SENTENCE * problem.count(". ") // PAPER_TOKENS)
+
+
 def token_budget(family: str, level: int, style: Style = PAPER_STYLE) -> int:
     """The paper's budget, plus room for every sentence and digit beyond the family's grid."""
     check_request(family, [level], style)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple, overload
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.own.rows import Shape
 from lm_eval_tasks.scorers.grades import Grade, Metric
 from lm_eval_tasks.scorers.shallow import ShallowRule
 from lm_eval_tasks.scorers.voting import plurality
@@ -134,6 +135,14 @@ class Benchmark(Configurable, ABC):
 
     def without_gold(self, problem: Problem) -> Problem:
         return {key: value for key, value in problem.items() if key not in self.gold}
+
+    def prompt_fields(self, problem: Problem) -> Problem:
+        """What a user's prompt can show."""
+        return self.without_gold(problem)
+
+    def accept_own_problems(self) -> Shape:
+        """Give up what holds only for its own problems, and say how a user's rows are read."""
+        raise LogicError(f"setting 'problems': {self.name} runs only the problems that it makes")
 
     def set_shots(self, shots: int) -> None:
         if shots:

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypedDict
 
 from lm_eval_tasks.benchmarks.abilities import Checkable
@@ -12,15 +13,18 @@ from lm_eval_tasks.benchmarks.program_prompts import ZEBRA_GUIDE, ZEBRA_PROGRAM,
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.draws import Draws
+from lm_eval_tasks.own.puzzles import GRID_PROBLEM
+from lm_eval_tasks.own.rows import Shape
 from lm_eval_tasks.scorers import zebra
-from lm_eval_tasks.scorers.grades import Grade, Metric, outcome_of
+from lm_eval_tasks.scorers.grades import Grade, Metric, Share, outcome_of
 from lm_eval_tasks.scorers.grid import Grid, read_grid, write_grid
 from lm_eval_tasks.scorers.lenient_grid import read_grid_leniently
 from lm_eval_tasks.scorers.programs import ProgramGrade, zebra_declarations
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.scorers.voting import majority
-from lm_eval_tasks.solvers.zebra import Size, cached_puzzle
+from lm_eval_tasks.solvers.zebra import Puzzle, Size, cached_puzzle
 from lm_eval_tasks.solvers.zebra.conflicts import estimate_conflicts
+from lm_eval_tasks.solvers.zebra.puzzle import Attribute
 
 SCALE = "log10 search space"
 BUDGET = 4096
@@ -60,11 +64,30 @@ class GridBenchmark(Formalizable, Checkable):
     def without_gold(self, problem: Problem) -> Problem:
         return {**super().without_gold(problem), "attributes": attributes_of(problem)}
 
+    def prompt_fields(self, problem: Problem) -> Problem:
+        return {**super().prompt_fields(problem), "answer_template": answer_template(problem)}
+
+    def accept_own_problems(self) -> Shape:
+        """`clue_acc` is then over the puzzles whose clues can be read."""
+        self.metrics = [replace(m, pooled=m.pooled or m.name == "clue_acc") for m in self.metrics]
+        return GRID_PROBLEM
+
+    def check_solvable(self, problem: Problem) -> None:
+        try:
+            cached_puzzle(problem["puzzle"])
+        except LogicError as error:
+            raise LogicError(
+                f"the method needs to read the puzzle {problem['id']}, and {error}"
+            ) from None
+
     def target(self, problem: Problem) -> str:
         return _reply_with(problem, [row[1:] for row in problem["solution"]["rows"]])
 
     def grade(self, problem: Problem, reply: str) -> Grade:
-        return zebra.grade_grid(reply, problem)
+        grade = zebra.grade_grid(reply, problem)
+        if zebra.readable_puzzle(problem["puzzle"]):
+            return grade
+        return replace(grade, scores={**grade.scores, "clue_acc": Share(0.0, 0)})
 
     def grade_primary(self, problem: Problem, reply: str) -> Grade:
         grid = self.read(problem, reply)
@@ -81,8 +104,10 @@ class GridBenchmark(Formalizable, Checkable):
         text = answer_text(reply)
         if '"solution"' in text:
             return True
-        puzzle = cached_puzzle(problem["puzzle"])
-        return bool(read_grid_leniently(text, puzzle, attributes_of(problem)))
+        attributes = attributes_of(problem)  # a grid is found by its keys, whatever its values
+        blank = tuple(Attribute(name, ()) for name in attributes)
+        puzzle = Puzzle(Size.parse(problem["size"]).houses, blank, ())
+        return bool(read_grid_leniently(text, puzzle, attributes))
 
     def vote(self, answers: Sequence[Grid | None]) -> int | None:
         return majority(answers)

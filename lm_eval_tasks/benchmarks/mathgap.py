@@ -19,9 +19,13 @@ from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import mathgap
 from lm_eval_tasks.generators.draws import Draws
+from lm_eval_tasks.generators.mathgap.families import budget_of_text
+from lm_eval_tasks.own.rows import Shape
+from lm_eval_tasks.own.word_problems import WORD_PROBLEM
 from lm_eval_tasks.scorers.grades import Grade, Metric, outcome_of
 from lm_eval_tasks.scorers.mathgap import (
     ACC_LENIENT,
+    gold_number,
     grade_number,
     grade_readings,
     metrics,
@@ -83,7 +87,7 @@ class MathGap(Formalizable, Scalable):
         )
         mathgap.check_request(family, self.levels, self._style)
         self.metrics = metrics(self.levels)
-        if not (self.options.distractors or settings.given.get("problems")):
+        if not self.options.distractors:
             self.shallow_rule = SHALLOW_RULES.get(f"mathgap_{family}")
         self.shots = spec.shots if regime else 0
 
@@ -101,6 +105,16 @@ class MathGap(Formalizable, Scalable):
                 "from: those ending in _primitive, _range or _iid"
             )
         self.shots = shots
+
+    def accept_own_problems(self) -> Shape:
+        """With no metric for each level: a file's levels are not known until it is read."""
+        if self._regime:
+            raise LogicError(
+                "setting 'problems': its examples are generated to match each problem. Use the "
+                f"zero-shot task, mathgap_{self.family}"
+            )
+        self.levels, self.scale, self.metrics = (), "level", metrics(())
+        return WORD_PROBLEM
 
     def generate(self, level: int, index: int, seed: int) -> Problem:
         return mathgap.generate_problem(
@@ -136,7 +150,7 @@ class MathGap(Formalizable, Scalable):
 
     def grade_primary(self, problem: Problem, reply: str) -> Grade:
         number = self.read(problem, reply)
-        right = number == problem["answer"]
+        right = number == gold_number(problem)
         outcome = outcome_of(reply, answered=number is not None, right=right)
         return Grade({"acc": float(right)}, outcome, answer=number)
 
@@ -161,7 +175,9 @@ class MathGap(Formalizable, Scalable):
         )
 
     def check_logged(self, problem: Problem) -> None:
-        if any(isinstance(problem.get(key), str) for key in ("level", "answer")):
+        answer = problem.get("answer")
+        is_text = isinstance(answer, str) and "/" not in answer  # JSON has no number for 1/3
+        if is_text or isinstance(problem.get("level"), str):
             raise LogicError("the level or the answer is text, and must be a number")
 
     def statement(self, problem: Problem) -> str:
@@ -175,6 +191,8 @@ class MathGap(Formalizable, Scalable):
 
     def program_budget(self, problem: Problem) -> int:
         """That of a worked solution, which is longer than the equations."""
+        if not self.levels:  # a user's problems
+            return budget_of_text(problem["problem"])
         return mathgap.token_budget(self.family, problem["level"], self._style)
 
     def program_prompt(self, problem: Problem) -> Prompt:

@@ -58,15 +58,20 @@ class GeneratedQuestions(StoryQuestions, Scalable):
         return digest_of(self._dataset, self._generator.VERSION, self.options.model_dump())
 
     def budget(self, problem: Problem) -> int:
-        return self._generator.token_budget(problem["level"])
+        return self._generator.token_budget(self._level(problem))
 
     def program_budget(self, problem: Problem) -> int:
-        return self._generator.program_budget(problem["level"])
+        return self._generator.program_budget(self._level(problem))
+
+    def _level(self, problem: Problem) -> int:
+        """A user's problem may have none."""
+        return int(problem.get("level", max(self.levels)))
 
     def check_solvable(self, problem: Problem) -> None:
-        if problem["level"] > (highest := SOLVER_LEVELS.get(self._dataset, problem["level"])):
+        level = self._level(problem)
+        if level > (highest := SOLVER_LEVELS.get(self._dataset, level)):
             raise LogicError(
-                f"levels: the solver takes programs up to level {highest}, not {problem['level']}. "
+                f"levels: the solver takes programs up to level {highest}, not {level}. "
                 "Methods without a solver go higher"
             )
 

@@ -11,6 +11,8 @@ from lm_eval_tasks.benchmarks.program_prompts import GUIDES
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.draws import Draws
+from lm_eval_tasks.own.questions import STORY_QUESTION
+from lm_eval_tasks.own.rows import Shape
 from lm_eval_tasks.scorers.grades import Metric
 from lm_eval_tasks.scorers.programs import ProgramGrade
 from lm_eval_tasks.settings import Settings
@@ -51,6 +53,9 @@ class StoryQuestions(MultipleChoice, Formalizable):
     @abstractmethod
     def templates(self) -> Mapping[str, str]:
         """The prompts `cot`, `direct` and `program`."""
+
+    def accept_own_problems(self) -> Shape:
+        return STORY_QUESTION
 
     def budget(self, problem: Problem) -> int:
         return BUDGET

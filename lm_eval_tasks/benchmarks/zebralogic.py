@@ -6,7 +6,7 @@ from functools import cached_property
 from pydantic import field_validator
 
 from lm_eval_tasks import options
-from lm_eval_tasks.benchmarks.grids import BUDGET, GridBenchmark, answer_template
+from lm_eval_tasks.benchmarks.grids import BUDGET, GridBenchmark, answer_template, scaled
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.data import files
 from lm_eval_tasks.generators.zebra import OFFICIAL_SIZES
@@ -41,7 +41,7 @@ class ZebraLogic(GridBenchmark):
 
     def prompt(self, problem: Problem) -> Prompt:
         text = self._template.replace("{json_template}", answer_template(problem))
-        return Prompt(text.replace("{puzzle}", problem["puzzle"]), BUDGET)
+        return Prompt(text.replace("{puzzle}", problem["puzzle"]), scaled(BUDGET, problem))
 
     @cached_property
     def _template(self) -> str:

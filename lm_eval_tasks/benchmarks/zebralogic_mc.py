@@ -1,6 +1,7 @@
 """ZebraLogic's one-cell questions. No prompt was published for them, so this one is ours."""
 
 import math
+import re
 from collections.abc import Sequence
 from string import ascii_uppercase
 
@@ -10,6 +11,8 @@ from lm_eval_tasks.benchmarks.grids import BUDGET, SCALE
 from lm_eval_tasks.benchmarks.zebralogic import OfficialOptions
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.data import files
+from lm_eval_tasks.own.questions import PUZZLE_QUESTION
+from lm_eval_tasks.own.rows import Shape
 from lm_eval_tasks.scorers.shallow import SHALLOW_RULES
 from lm_eval_tasks.solvers.zebra import Size
 
@@ -46,6 +49,12 @@ class ZebraLogicChoices(MultipleChoice):
     def prompt(self, problem: Problem) -> Prompt:
         return Prompt(PROMPT.format(**problem, options="\n".join(self.choices(problem))), BUDGET)
 
+    def prompt_fields(self, problem: Problem) -> Problem:
+        return {**super().prompt_fields(problem), "options": self.choices(problem)}
+
+    def accept_own_problems(self) -> Shape:
+        return PUZZLE_QUESTION
+
     def choices(self, problem: Problem) -> list[str]:
         return [f"{ascii_uppercase[at]}) {text}" for at, text in enumerate(problem["choices"])]
 
@@ -57,14 +66,16 @@ class ZebraLogicChoices(MultipleChoice):
         return Description(
             "\n".join([problem["puzzle"], problem["question"], *choices]),
             cluster=problem["puzzle"],
-            level=str(size),
-            difficulty=math.log10(size.search_space),
+            level=str(size) if size else None,
+            difficulty=math.log10(size.search_space) if size else None,
             chance=1 / len(choices),
         )
 
 
-def _size(question: Problem) -> Size:
-    return Size.parse(question["id"].split("-")[2])  # of lgp-test-6x4-37#mc-16
+def _size(question: Problem) -> Size | None:
+    """From an official id, such as lgp-test-6x4-37#mc-16."""
+    official = re.match(r"lgp-test-(\dx\d)-", question["id"])
+    return Size.parse(official[1]) if official else None
 
 
 BENCHMARK = ZebraLogicChoices

@@ -23,6 +23,6 @@ def run(arguments: Namespace) -> int:
         raise LogicError(f"name the folder to fill, or set {DATA_VARIABLE}")
     folder = Path(arguments.folder).expanduser()
     for name in SOURCES:
-        print("written" if fill(folder, name) else "checked", name)
+        print(fill(folder, name))
     print(f"Ready. Set {DATA_VARIABLE}={folder.resolve()}")
     return 0

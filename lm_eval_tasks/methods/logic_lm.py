@@ -7,12 +7,14 @@ from typing import Literal
 from lm_eval_tasks import options
 from lm_eval_tasks.benchmarks.formalizable import Formalizable
 from lm_eval_tasks.conversation import Conversation, Problem, Prompt, Solve, ask
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.methods.transcript import Turn
 from lm_eval_tasks.scorers.grades import Grade, Metric, Share, outcome_of
 from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.scorers.thinking import answer_text
+from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.solvers.programs import extract_program
 
 
@@ -42,12 +44,22 @@ class LogicLM(Method[Formalizable]):
     requires = (Formalizable,)
     counted_notes = ("solver_failure",)
 
+    def __init__(self, benchmark: Formalizable, settings: Settings) -> None:
+        super().__init__(benchmark, settings)
+        if settings.given.get("prompt"):
+            note = "a solver loop uses the setting 'prompt' only for its backup"
+            if self.options.backup != "cot":
+                raise LogicError(f"{note}, and backup is {self.options.backup!r}")
+            benchmark.caveats = (*benchmark.caveats, f"{note}, and not to ask for a program.")
+
     @property
     def metrics(self) -> Sequence[Metric]:
         return self.benchmark.loop_metrics
 
     def check(self, problem: Problem) -> None:
         self.benchmark.check_solvable(problem)
+        if self.options.backup == "cot":  # or a prompt that cannot be made would fail much later
+            self.benchmark.prompt(self.benchmark.without_gold(problem))
 
     def converse(self, problem: Problem) -> Conversation[str]:
         turns: list[Turn] = []

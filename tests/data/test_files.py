@@ -2,6 +2,7 @@ import hashlib
 import shutil
 from dataclasses import replace
 
+import huggingface_hub.constants
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -40,6 +41,35 @@ def host(data, tmp_path, monkeypatch):
         yield server
 
 
+@pytest.fixture
+def hub(data, tmp_path, monkeypatch):
+    """A mirror of the Hub that wants a token, and empty caches."""
+    content = (data / GRID).read_bytes()
+    revision = SOURCES[GRID].url.split("/")[-3]
+
+    class HubHandler(Handler):
+        def do_HEAD(self):
+            self.send_response(200 if self.headers["Authorization"] == "Bearer hf_mine" else 401)
+            self.send_header("ETag", '"one"')
+            self.send_header("X-Repo-Commit", revision)
+            self.send_header("Content-Length", str(len(server.content)))
+            self.end_headers()
+
+        def do_GET(self):
+            server.asked.append(self.path)
+            self.send(200, server.content)
+
+    with serving(HubHandler) as server:
+        server.content, server.asked, server.cache = content, [], tmp_path / "cache"
+        monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        monkeypatch.delenv("LM_EVAL_LOGIC_DATA")
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        monkeypatch.setenv("LM_EVAL_LOGIC_CACHE", str(server.cache))
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        monkeypatch.setenv("HF_TOKEN", "hf_mine")
+        yield server
+
+
 def rewritten(path, change):
     sink = pa.BufferOutputStream()
     pq.write_table(pa.Table.from_pylist(change(pq.read_table(path).to_pylist())), sink)
@@ -62,11 +92,15 @@ def test_a_task_downloads_once_with_a_progress_bar(host, capsys):
     )
 
 
-def test_the_data_command_fills_and_mends_a_folder(host, data, tmp_path):
+def test_the_data_command_mends_a_folder_and_keeps_what_differed(host, data, tmp_path, capsys):
     folder = tmp_path / "offline"
     assert main(["data", str(folder)]) == 0
-    (folder / GRID).write_bytes(b"spoilt")
-    assert main(["data", str(folder)]) == 0
+    for edit in (b"mine", b"mine too"):
+        (folder / GRID).write_bytes(edit)
+        assert main(["data", str(folder)]) == 0
+    kept = {path.read_bytes(): path for path in folder.rglob("*.bak")}
+    assert kept.keys() == {b"mine", b"mine too"}
+    assert f"is kept as {kept[b'mine too']}" in capsys.readouterr().out
     assert all((folder / name).read_bytes() == (data / name).read_bytes() for name in SOURCES)
 
 
@@ -115,3 +149,30 @@ def test_the_users_folder_is_checked_and_left_alone(host, data, tmp_path, monkey
         files.read_rows(GRID)
     assert (folder / GRID).exists()
     assert not host.asked
+
+
+def test_the_hub_gets_the_token_and_its_cache_serves_offline(hub, monkeypatch):
+    assert files.read_bytes(GRID) == hub.content
+    shutil.rmtree(hub.cache)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert files.read_bytes(GRID) == hub.content
+    assert hub.asked == [SOURCES[GRID].url.removeprefix("https://huggingface.co")]
+
+
+def test_a_bad_copy_in_the_hubs_cache_is_never_used(hub, monkeypatch):
+    good, hub.content = hub.content, hub.content[:1000]
+    with pytest.raises(LogicError, match="is refused: it is damaged"):
+        files.read_bytes(GRID)
+    hub.content = good
+    monkeypatch.setenv("HF_TOKEN", "hf_expired")
+    with pytest.raises(LogicError, match=r"could not be downloaded.*401"):
+        files.read_bytes(GRID)
+    monkeypatch.setenv("HF_TOKEN", "hf_mine")
+    assert files.read_bytes(GRID) == good
+
+
+def test_what_release_0_1_cached_is_not_downloaded_again(hub):
+    (hub.cache / GRID).parent.mkdir(parents=True)
+    (hub.cache / GRID).write_bytes(hub.content)
+    assert files.read_bytes(GRID) == hub.content
+    assert not hub.asked
