@@ -233,3 +233,14 @@ def test_another_format_is_refused(tmp_path, pragma, complaint):
         db.execute(f"PRAGMA {pragma} = 3")
     with pytest.raises(LogicError, match=complaint):
         Journal(tmp_path)
+
+
+def test_loglikelihoods_are_journalled(tmp_path):
+    task, logic = "proofwriter_generated_loglikelihood", {"journal": str(tmp_path), "count": 2}
+    scores = {" A": -1.25, " B": float("-inf"), " C": -0.1}
+    model = Scripted(lambda request: (scores[request.args[1]], False))
+    first = run(model, task, logic, limit=2)
+    more = run(model, task, logic, limit=3)
+    assert len(model.requests) == 3 * len(scores)
+    assert more.responses[:2] == first.responses
+    assert more.transcripts[0]["loglikelihoods"] == {"A": -1.25, "C": -0.1}

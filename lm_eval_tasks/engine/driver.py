@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 
 from lm_eval_tasks.conversation import Ask, Loglikelihoods, Solve
 from lm_eval_tasks.engine import advice
@@ -11,6 +10,7 @@ from lm_eval_tasks.engine.backend import Backend, Call, Completion
 from lm_eval_tasks.engine.calls import CallQueue
 from lm_eval_tasks.engine.guards import Guards
 from lm_eval_tasks.engine.jobs import Job, Work
+from lm_eval_tasks.engine.likelihoods import loglikelihoods
 from lm_eval_tasks.engine.progress import Progress
 from lm_eval_tasks.engine.stores import JournalStore, Store
 from lm_eval_tasks.engine.tally import Tally
@@ -184,10 +184,10 @@ class Driver:
 
     def _weigh(self) -> None:
         waiting, self._to_weigh = self._to_weigh, []
-        if waiting:
-            scores = iter(self._backend.loglikelihoods([p for _, pairs in waiting for p in pairs]))
-            for job, pairs in waiting:
-                self._answer(job, list(islice(scores, len(pairs))))
+        journal = next((store for store in self._stores if isinstance(store, JournalStore)), None)
+        scores = loglikelihoods(self._backend, journal, [pairs for _, pairs in waiting])
+        for (job, _), own in zip(waiting, scores, strict=True):
+            self._answer(job, own)
 
     def _warn_of_other_models(self) -> None:
         for store in self._stores:
