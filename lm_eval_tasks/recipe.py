@@ -10,6 +10,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, Literal
 
+from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.base import Method
@@ -29,6 +30,10 @@ def build_method(recipe: Mapping[str, Any], settings: Settings) -> Method[Benchm
         inspect.signature(benchmark_class).bind(settings, **arguments)
     except TypeError as error:
         raise LogicError(f"the recipe does not fit {recipe['benchmark']}: {error}") from None
+    if Scalable in method_class.requires and settings.given.get("problems"):
+        raise LogicError(
+            f"setting 'problems': the method {recipe['method']} needs problems generated as it goes"
+        )
     benchmark = with_own_parts(benchmark_class, settings)(settings, **arguments)
     for ability in method_class.requires:
         if not isinstance(benchmark, ability):

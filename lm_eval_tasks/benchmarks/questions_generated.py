@@ -64,8 +64,12 @@ class GeneratedQuestions(StoryQuestions, Scalable):
         return self._generator.program_budget(self._level(problem))
 
     def _level(self, problem: Problem) -> int:
-        """A user's problem may have none."""
-        return int(problem.get("level", max(self.levels)))
+        """A user's problem may have none, or one that is not on our scale."""
+        try:
+            self._generator.check_level(level := int(problem["level"]))
+        except (KeyError, LogicError):
+            return max(self._generator.LEVELS)
+        return level
 
     def check_solvable(self, problem: Problem) -> None:
         level = self._level(problem)

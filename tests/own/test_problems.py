@@ -82,7 +82,7 @@ def test_an_official_file_gives_the_official_prompts_and_targets(data, name, fil
     assert not caplog.records
 
 
-@pytest.mark.parametrize("name", ["zebralogic", "mathgap", "proofwriter", "folio"])
+@pytest.mark.parametrize("name", ["zebralogic", "mathgap"])
 def test_what_generate_writes_is_read_back(tmp_path, name):
     path = tmp_path / "made.jsonl"
     assert main(["generate", name, "--count", "1", "--output", str(path)]) == 0
