@@ -116,7 +116,7 @@ FAMILIES = {
 """The paper's."""
 MIXED = Family(
     measure="steps",
-    levels=(1, 3, 10, 25, 60),
+    levels=(2, 4, 10, 25, 60),
     allowed=range(1, MAX_STEPS + 1),
     range_levels=(),
     shots=0,

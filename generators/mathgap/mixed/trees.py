@@ -11,11 +11,11 @@ from lm_eval_tasks.generators.draws import Draws
 
 HOLDER = 0
 """The item that holds the others, such as baskets. It never changes hands: its contents might."""
-ITEMS = (HOLDER, 1, 2)
+ITEMS = (HOLDER, 1, 2, 3)
 MAX_BRANCH = 5
 """The most steps behind one of a step's further premises."""
 DIVISORS_TRIED = 12
-PEOPLE_TRIED = 8
+PEOPLE_TRIED = 16
 
 Form = Literal["container", "comparison", "gives", "gets", "rate", "partwhole", "comp_eq"]
 
@@ -50,6 +50,16 @@ class Finding(NamedTuple):
 
 
 Line = Fact | Finding
+
+
+class Tree(NamedTuple):
+    lines: list[Line]
+    """Those after the opening fact. The last is the root."""
+    depth: int
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [line for line in self.lines if isinstance(line, Fact)]
 
 
 class Cast:
@@ -108,12 +118,12 @@ class Grower:
         self.opening = Fact("container", (self._start,), self._start.quantity)
         """The one fact that all trees rest on, which ties the irrelevant ones to the real one."""
 
-    def tree(self, steps: int) -> tuple[list[Line], int]:
-        """The lines after the opening, of which the last is the root, and the depth."""
+    def tree(self, steps: int) -> Tree:
+        """Its root is a holding two times in three, and otherwise a difference or a total."""
         self._cast.start_tree()
         self._lines, self._steps = [], 0
         if self._draws.below(3):
-            return self._lines, self._grow(self._start, steps).depth
+            return Tree(self._lines, self._grow(self._start, steps).depth)
         branch = self._draws.between(0, min(MAX_BRANCH, (steps - 1) // 2))
         held = self._grow(self._start, steps - 1 - branch)
         other = self._branch(branch, held.item, [held])
@@ -122,7 +132,7 @@ class Grower:
         else:
             total = held.quantity + other.quantity
             self._conclude(Finding("partwhole", (held, other), _sum([held, other]), total))
-        return self._lines, max(held.depth, other.depth) + 1
+        return Tree(self._lines, max(held.depth, other.depth) + 1)
 
     def _grow(self, held: Holding, steps: int) -> Holding:
         end = self._steps + steps
