@@ -1,51 +1,28 @@
-"""Time and peak memory of `lm-eval-logic compare` on five runs, as the runs grow."""
+"""Time and peak memory of `lm-eval-logic compare`, as the runs grow and with the page."""
 
-import json
 import os
-import random
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from lm_eval_tasks.recipe import build_method
-from lm_eval_tasks.settings import Settings
+from perf._runs import Model, write_runs
 
-RUNS = 5
-COUNTS = (100, 2500, 10_000)
 TASK = "zebralogic_generated"
-RECIPE = {"benchmark": TASK, "method": "single_turn"}
-DATE = "2025-01-01T00-00-00"
-REASONING = "The next clue rules out one more house. " * 25
+LARGE = [
+    f"{houses}x{attributes}" for houses in (6, 7, 8, 9, 10, 12) for attributes in (6, 8, 10, 12)
+]
+CASES = (
+    (5, 100, "report.json", {}),
+    (5, 2500, "report.json", {}),
+    (5, 10_000, "report.json", {}),
+    (2, 1000, "report.html", {}),
+    (2, 72, "report.html", {"sizes": LARGE}),
+)
+PAGE_SECONDS = 10
+"""Of CPU time, for the large puzzles."""
 COMMAND = "import sys; from lm_eval_tasks.cli.main import main; sys.exit(main())"
-
-
-def write_runs(folder: Path, count: int) -> None:
-    """In the harness's format: the official sizes in turn, with 40% to 80% of the replies right."""
-    benchmark = build_method(RECIPE, Settings(count=count)).benchmark
-    problems = benchmark.problems()
-    config = {"metadata": {"version": 1, "recipe": RECIPE, "logic": {}}}
-    counts = {"original": count, "effective": count}
-    results = {"results": {}, "configs": {TASK: config}, "n-samples": {TASK: counts}}
-    samples = []
-    for run in range(RUNS):
-        (own := folder / f"checkpoint-{run}").mkdir()
-        (own / f"results_{DATE}.json").write_text(json.dumps(results))
-        samples.append((own / f"samples_{TASK}_{DATE}.jsonl").open("w"))
-    draws = random.Random(0)
-    for index in range(count):
-        problem = problems[index]
-        right = benchmark.target(problem)
-        wrong = right.replace("House 1", "House 0").replace("House 2", "House 1")
-        wrong = wrong.replace("House 0", "House 2")
-        arguments = {"gen_args_0": {"arg_0": benchmark.prompt(problem).text}}
-        for run, file in enumerate(samples):
-            reply = REASONING + (right if draws.random() < 0.4 + run / 10 else wrong)
-            line = {"doc": problem, "arguments": arguments, "resps": [[reply]]}
-            print(json.dumps(line), file=file)
-    for file in samples:
-        file.close()
 
 
 def measure(folder: Path, output: Path) -> tuple[float, float, float]:
@@ -60,15 +37,20 @@ def measure(folder: Path, output: Path) -> tuple[float, float, float]:
 
 
 def main() -> None:
-    """`--page` writes the page, which adds Z3's conflicts on up to 1,000 puzzles."""
-    name = "report.html" if "--page" in sys.argv else "report.json"
-    print(f"{'runs x problems':<18}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}{name + ' MB':>16}")
-    for count in COUNTS:
+    """`--page` leaves out the cases that write no page."""
+    print(f"{'runs x problems':<42}{'wall s':>8}{'CPU s':>8}{'peak MB':>9}{'file MB':>9}")
+    for runs, count, name, logic in CASES:
+        if "--page" in sys.argv and not name.endswith(".html"):
+            continue
+        models = [Model(f"checkpoint-{run}", run / 2) for run in range(runs)]
         with tempfile.TemporaryDirectory() as scratch:
-            write_runs(Path(scratch), count)
+            write_runs(Path(scratch), models, [TASK], count, count=count, **logic)
             wall, cpu, peak = measure(Path(scratch), output := Path(scratch, name))
-            size, shape = output.stat().st_size / 1e6, f"{RUNS} x {count:,}"
-            print(f"{shape:<18}{wall:>8.1f}{cpu:>8.1f}{peak:>9.0f}{size:>16.2f}", flush=True)
+            size = output.stat().st_size / 1e6
+        shape = f"{runs} x {count:,}{' of 6x6 to 12x12' if logic else ''}, {name}"
+        print(f"{shape:<42}{wall:>8.1f}{cpu:>8.1f}{peak:>9.0f}{size:>9.2f}", flush=True)
+        if logic and cpu > PAGE_SECONDS:
+            sys.exit(f"the page took more than {PAGE_SECONDS} CPU seconds")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 from lm_eval_tasks.cli.main import printable
 from lm_eval_tasks.cli.rescore import RUN_HELP, add_grading_arguments, reward_model, task_names
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.reports import formats
+from lm_eval_tasks.reports import markdown, records, terminal
 from lm_eval_tasks.reports.comparison import Comparison, compare
 from lm_eval_tasks.runs.finding import find_runs
 from lm_eval_tasks.runs.saved import protect
@@ -22,9 +22,9 @@ def _as_html(comparison: Comparison) -> str:
 
 FORMATS: dict[str, Callable[[Comparison], str]] = {
     ".html": _as_html,
-    ".md": formats.as_markdown,
-    ".csv": formats.as_csv,
-    ".json": formats.as_json,
+    ".md": markdown.as_markdown,
+    ".csv": records.as_csv,
+    ".json": records.as_json,
 }
 
 
@@ -38,6 +38,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help=f"also write a {', '.join(FORMATS)} file; may be repeated",
     )
+    parser.add_argument(
+        "--details", action="store_true", help="also print each task's scores and differences"
+    )
+    parser.add_argument(
+        "--average-seeds",
+        action="store_true",
+        help="average the runs of one model that differ only in their sampling seed",
+    )
     parser.add_argument("--metric", help="the one that decides, in the tasks that have it")
     parser.add_argument(
         "--intersect", action="store_true", help="score only the problems that all runs share"
@@ -46,7 +54,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    runs = find_runs(arguments.paths, task_names(arguments))
+    runs = find_runs(arguments.paths, task_names(arguments), average_seeds=arguments.average_seeds)
     for output in arguments.output:
         if output.suffix.lower() not in FORMATS:
             raise LogicError(f"--output {output}: the name must end in {', '.join(FORMATS)}")
@@ -55,14 +63,14 @@ def run(arguments: Namespace) -> int:
     comparison = compare(
         runs, metric=arguments.metric, intersect=arguments.intersect, reward=reward
     )
-    report(comparison, arguments.output)
+    report(comparison, arguments.output, details=arguments.details)
     return 0
 
 
-def report(comparison: Comparison, outputs: Sequence[Path]) -> None:
+def report(comparison: Comparison, outputs: Sequence[Path], *, details: bool = False) -> None:
     # Files first: a reader that closes the pipe, as `head` does, ends the command.
     for output in outputs:
         content = FORMATS[output.suffix.lower()](comparison)
         with writing(output) as file:
             file.write(content)
-    print(printable(formats.as_text(comparison)), end="")
+    print(printable(terminal.as_text(comparison, details=details)), end="")

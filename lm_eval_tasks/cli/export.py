@@ -10,6 +10,7 @@ from lm_eval_tasks.runs import submission
 from lm_eval_tasks.runs.finding import find_run
 from lm_eval_tasks.runs.grading import grade_tasks
 from lm_eval_tasks.runs.saved import protect
+from lm_eval_tasks.secrets import without_login
 from lm_eval_tasks.textfiles import writing
 
 
@@ -23,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     saved = find_run(arguments.path, task_names(arguments))
     protect([saved], arguments.output)
-    task, name = submission.official_task(saved), arguments.name or saved.model
+    task, name = submission.official_task(saved), without_login(arguments.name or saved.model)
     entries = submission.entries(saved, task, name)
     (graded,), _ = grade_tasks([task])
     with writing(arguments.output) as file:

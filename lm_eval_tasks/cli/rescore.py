@@ -10,9 +10,9 @@ from tabulate import tabulate
 
 from lm_eval_tasks.cli.main import printable
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.methods.best_of_n import BestOfN
 from lm_eval_tasks.runs.finding import find_run
-from lm_eval_tasks.runs.grading import grade_tasks, groups_of
+from lm_eval_tasks.runs.grading import grade_tasks
+from lm_eval_tasks.runs.groups import groups_of
 from lm_eval_tasks.runs.reward_model import RewardModel
 from lm_eval_tasks.runs.saved import Run, protect
 from lm_eval_tasks.textfiles import writing
@@ -44,7 +44,7 @@ def task_names(arguments: Namespace) -> list[str]:
 def reward_model(arguments: Namespace, runs: Iterable[Run]) -> RewardModel | None:
     if not arguments.reward_model:
         return None
-    if not any(isinstance(task.method, BestOfN) for run in runs for task in run.tasks.values()):
+    if not any(task.method.samples > 1 for run in runs for task in run.tasks.values()):
         raise LogicError("--reward-model needs a best-of-N run, of a task that ends in _bon")
     return RewardModel(arguments.reward_model, arguments.device)
 
@@ -59,19 +59,20 @@ def run(arguments: Namespace) -> int:
     protect([saved], arguments.output)
     reward = reward_model(arguments, [saved])
     graded = {name: grade_tasks([task], reward)[0][0] for name, task in saved.tasks.items()}
-    warn(f"{name}: {note}" for name, task in graded.items() for note in task.notes())
-    warn(f"{name} is assisted" for name, task in saved.tasks.items() if task.method.assisted)
+    for name, task in graded.items():
+        warn([f"{name} is labelled: {task.title}"] if task.labels else [])
+        warn(f"{task.title}: {note}" for note in (*task.notes(), *task.cautions()))
     warn(f"{name} is left out: it is not a task of lm-eval-logic" for name in saved.foreign)
     warn(reward.notes() if reward else ())
-    graded |= groups_of(graded.values())
+    graded |= groups_of(saved.groups, graded)
 
     document = json.dumps({name: task.totals() for name, task in graded.items()}, indent=2)
     if arguments.output:
         with writing(arguments.output) as file:
             print(document, file=file)
     rows = [
-        (task.saved.method.title(name), len(task.grades), metric, value)
-        for name, task in graded.items()
+        (task.title, len(task.grades), metric, value)
+        for task in graded.values()
         for metric, value in task.totals().items()
     ]
     table = tabulate(

@@ -6,13 +6,23 @@ from typing import Any
 
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.reports.tables import listed
 from lm_eval_tasks.runs.grading import GradedTask
 from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, SavedTask
+from lm_eval_tasks.tasks.table import VERSIONS
 
 _PROMPTS_CHECKED = 50
+_NO_EFFECT = {"top_p": 1, "repetition_penalty": 1}
 
 
 def check_terms(name: str, tasks: Mapping[str, SavedTask]) -> None:
+    titles = {label: task.method.title(name) for label, task in tasks.items()}
+    if len(set(titles.values())) > 1:
+        raise LogicError(f"{name}: the runs are not of the same task ({_listed(titles)})")
+    versions = _versions(tasks)
+    # Ours rose for grading alone, which is done again. Of later ones we know nothing.
+    if versions and not set(versions.values()) <= {1, *VERSIONS.values()}:
+        raise LogicError(f"{name}: the runs differ in the task version ({_listed(versions)})")
     for term, values in _differing({label: task.terms for label, task in tasks.items()}):
         if term == SYSTEM_INSTRUCTION:  # told apart, but not quoted
             texts = list(dict.fromkeys(filter(None, values.values())))
@@ -52,9 +62,8 @@ def prompt_flags(
         for label, run in runs.items()
         if all(grade.prompt_digest for grade in run.grades.values())
     }
-    for label in runs:
-        if label not in known:
-            yield f"{label}: its prompts were not saved, so they could not be checked"
+    if unsaved := [label for label in runs if label not in known]:
+        yield f"{', '.join(unsaved)}: the prompts were not saved, so they could not be checked"
     differing = []
     for key in problems:
         grades = {label: run.grades[key] for label, run in known.items()}
@@ -93,13 +102,21 @@ def condition_flags(tasks: Mapping[str, SavedTask]) -> Iterator[str]:
     for key, values in _differing(conditions):
         what = "the token budget (max_gen_toks)" if key == "max_gen_toks" else f"the setting {key}"
         yield f"{what} differs: {_listed(values)}"
+    if versions := _versions(tasks):
+        yield f"the task version differs ({_listed(versions)}), and all replies were graded again"
+
+
+def _versions(tasks: Mapping[str, SavedTask]) -> dict[str, object]:
+    """Each run's, if they differ."""
+    known: dict[str, object] = {k: t.version for k, t in tasks.items() if t.version is not None}
+    return known if len(set(known.values())) > 1 else {}
 
 
 def _condition(task: SavedTask, key: str) -> object:
     value = task.conditions.get(key)
     if key == "thinking":
         return value or False
-    return "not set" if value is None else value
+    return "not set" if value in (None, _NO_EFFECT.get(key)) else value
 
 
 def _differing(
@@ -113,7 +130,10 @@ def _differing(
 
 
 def _listed(values: Mapping[str, object]) -> str:
-    return ", ".join(f"{value} in {label}" for label, value in values.items())
+    owners: dict[str, list[str]] = {}
+    for label, value in values.items():
+        owners.setdefault(str(value), []).append(label)
+    return ", ".join(f"{value} in {listed(labels, 3)}" for value, labels in owners.items())
 
 
 def _settings(first: SavedTask, second: SavedTask) -> str:

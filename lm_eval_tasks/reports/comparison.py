@@ -1,153 +1,32 @@
-"""Scores, paired differences and a verdict for each task."""
+"""From saved runs to everything that a report says of them."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import reduce
 from itertools import combinations
 
-from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.reports import comparable
-from lm_eval_tasks.runs.grading import Graded, GradedTask, grade_tasks, groups_of
+from lm_eval_tasks.reports.methods import methods_section
+from lm_eval_tasks.reports.overall import Overall, overall_of
+from lm_eval_tasks.reports.tables import Section, listed
+from lm_eval_tasks.reports.task_comparison import TaskComparison
+from lm_eval_tasks.runs.finding import labelled, merge
+from lm_eval_tasks.runs.grading import GradedTask, grade_tasks
+from lm_eval_tasks.runs.groups import groups_of, key_in_group
+from lm_eval_tasks.runs.progress import progress
 from lm_eval_tasks.runs.reward_model import RewardModel
 from lm_eval_tasks.runs.saved import Run, SavedTask
-from lm_eval_tasks.scorers import statistics
-from lm_eval_tasks.scorers.grades import Metric, Score
-from lm_eval_tasks.scorers.statistics import ALPHA, Estimate
-
-FAILURES = ("wrong", "unreadable", "unfinished thinking", "empty")
-
-
-@dataclass(frozen=True)
-class Pair:
-    ahead: str
-    behind: str
-    difference: Estimate
-    p: float
-    p_corrected: float
-
-    @property
-    def real(self) -> bool:
-        return self.p_corrected < ALPHA
-
-
-@dataclass(frozen=True)
-class TaskComparison:
-    name: str
-    runs: Mapping[str, GradedTask]
-    """By label. Each has a grade for every problem, in their order."""
-    problems: Mapping[str, Problem]
-    flags: Sequence[str]
-    parts: int = 0
-    """For a group, the number of its tasks."""
-    wanted_metric: str | None = None
-    verdicts: int = 1
-    """How many tasks of the report share the chance of a false difference."""
-
-    @property
-    def saved(self) -> SavedTask:
-        return next(iter(self.runs.values())).saved
-
-    @property
-    def title(self) -> str:
-        return self.saved.method.title(self.name)
-
-    @cached_property
-    def metrics(self) -> list[Metric]:
-        first, *others = self.runs.values()
-        return [m for m in first.metrics if all(m in run.metrics for run in others)]
-
-    @cached_property
-    def metric(self) -> Metric:
-        """The one that decides. For best-of-N it is the vote, as `pass_at_n` needs an oracle."""
-        named = {metric.name: metric for metric in self.metrics}
-        return named.get(self.wanted_metric or "") or named.get("majority_acc") or self.metrics[0]
-
-    @cached_property
-    def stories(self) -> list[str] | None:
-        """Each question's story, if some questions share one."""
-        stories = [
-            str(problem.get("context", problem.get("puzzle"))) if "question" in problem else key
-            for key, problem in self.problems.items()
-        ]
-        return stories if len(set(stories)) < len(stories) else None
-
-    def grades(self, label: str) -> list[Graded]:
-        return list(self.runs[label].grades.values())
-
-    def column(self, label: str, metric: str) -> list[Score]:
-        return [grade.scores[metric] for grade in self.grades(label)]
-
-    @cached_property
-    def scores(self) -> dict[str, dict[str, Estimate | None]]:
-        return {
-            label: {
-                metric.name: statistics.estimate(self.column(label, metric.name), self.stories)
-                for metric in self.metrics
-            }
-            for label in self.runs
-        }
-
-    @cached_property
-    def outcomes(self) -> dict[str, dict[str, int]]:
-        counts = {label: Counter(g.outcome for g in self.grades(label)) for label in self.runs}
-        usual = ("right", *FAILURES)
-        kinds = (*usual, *sorted({kind for count in counts.values() for kind in count} - {*usual}))
-        return {label: {kind: count[kind] for kind in kinds} for label, count in counts.items()}
-
-    @cached_property
-    def ranking(self) -> list[str]:
-        """Best first, without the runs for which the metric is undefined."""
-        name = self.metric.name
-        values = {label: e.value for label, row in self.scores.items() if (e := row[name])}
-        return sorted(values, key=values.__getitem__, reverse=self.metric.higher_is_better)
-
-    @cached_property
-    def pairs(self) -> list[Pair]:
-        labels = self.ranking
-        columns = [self.column(label, self.metric.name) for label in labels]
-        found = {
-            (i, j): difference
-            for i, j in combinations(range(len(labels)), 2)
-            if (difference := statistics.difference(columns[i], columns[j], self.stories))
-        }
-        corrected = statistics.ryan({key: d.p for key, d in found.items()}, len(labels))
-        return [
-            Pair(labels[i], labels[j], d.estimate, d.p, min(1.0, corrected[i, j] * self.verdicts))
-            for (i, j), d in found.items()
-        ]
-
-    @property
-    def contenders(self) -> list[str]:
-        """The leader, and those that it is not shown to beat."""
-        beaten = {p.behind for p in self.pairs if p.real and p.ahead == self.ranking[0]}
-        return [label for label in self.ranking if label not in beaten]
-
-    @property
-    def winner(self) -> str | None:
-        return self.ranking[0] if self.pairs and len(self.contenders) == 1 else None
-
-    @property
-    def verdict(self) -> str:
-        if not self.pairs:
-            return f"Nothing to compare: fewer than two runs have a score for {self.metric.name}."
-        if self.winner:
-            closest = self.pairs[0]
-            return (
-                f"{self.winner} is best: {abs(closest.difference.value) * 100:.1f} points of "
-                f"{self.metric.name} ahead of {closest.behind}."
-            )
-        *most, last = self.contenders
-        return (
-            f"It is too close to call between {', '.join(most)} and {last} on {self.metric.name}."
-        )
+from lm_eval_tasks.runs.seeds import is_repeat
 
 
 @dataclass(frozen=True)
 class Comparison:
     runs: Sequence[Run]
     tasks: Sequence[TaskComparison]
+    """Groups first."""
+    overall: Overall
+    sections: Sequence[Section]
     notes: Sequence[str]
 
 
@@ -158,28 +37,41 @@ def compare(
     intersect: bool = False,
     reward: RewardModel | None = None,
     notes: Sequence[str] = (),
+    sections: Sequence[Section] = (),
 ) -> Comparison:
     names = sorted({name for run in runs for name in run.tasks})
+    if len(runs) > 1 and len(names) == sum(len(run.tasks) for run in runs):
+        runs = [_one_model(runs)]
     saved = {name: {r.label: r.tasks[name] for r in runs if name in r.tasks} for name in names}
-    if len(runs) > 1 and all(len(tasks) == 1 for tasks in saved.values()):
-        held = "; ".join(f"{run.label} has {', '.join(run.tasks)}" for run in runs)
-        raise LogicError(f"the runs have no task in common: {held}")
     for name, tasks in saved.items():  # before the slow part
         comparable.check_terms(name, tasks)
     labels = [run.label for run in runs]
-    compared = [_compare(name, tasks, labels, intersect, reward) for name, tasks in saved.items()]
-    compared = [*_groups(compared, labels), *compared]
+    compared = [
+        _compare(name, saved[name], labels, intersect, reward)
+        for name in progress(names, "grading tasks")
+    ]
+    compared = [*_groups(compared, runs), *compared]
 
     metrics = dict.fromkeys(m.name for task in compared for m in task.metrics)
     if metric and metric not in metrics:
         raise LogicError(f"no task has the metric {metric}; they have {', '.join(metrics)}")
     verdicts = sum(len(task.runs) > 1 for task in compared)
-    notes = [*notes, *([f"The reward model is {reward.name}.", *reward.notes()] if reward else [])]
-    if foreign := sorted({name for run in runs for name in run.foreign}):
-        notes.append(f"Left out, as they are not tasks of lm-eval-logic: {', '.join(foreign)}.")
+    compared = [replace(task, wanted_metric=metric, verdicts=verdicts) for task in compared]
     return Comparison(
-        runs, [replace(task, wanted_metric=metric, verdicts=verdicts) for task in compared], notes
+        runs,
+        compared,
+        overall_of(compared, labels),
+        [*sections, *filter(None, [methods_section(compared, labels)])],
+        [*notes, *_report_notes(runs, reward)],
     )
+
+
+def _one_model(runs: Sequence[Run]) -> Run:
+    """Runs with no task in common make sense only as one model's methods."""
+    if len({run.model for run in runs}) > 1:
+        held = "; ".join(f"{run.label} has {', '.join(run.tasks)}" for run in runs)
+        raise LogicError(f"the runs have no task in common: {held}")
+    return labelled([replace(reduce(merge, runs), label="")])[0]
 
 
 def _compare(
@@ -192,7 +84,7 @@ def _compare(
     graded, problems = grade_tasks(list(tasks.values()), reward)
     runs = dict(zip(tasks, graded, strict=True))
     shared = comparable.shared_problems(name, runs, intersect=intersect)
-    flags = [*comparable.condition_flags(tasks), *_notes(runs)]
+    flags = [*comparable.condition_flags(tasks), *_run_notes(runs)]
     if len(shared) < len(problems):
         flags.append(f"only the {len(shared):,} problems that all runs share are scored")
     if absent := [label for label in labels if label not in runs]:
@@ -201,25 +93,53 @@ def _compare(
     for run in graded:
         run.grades = {key: run.grades[key] for key in shared}
     flags += comparable.prompt_flags(name, runs, problems)
-    return TaskComparison(name, runs, problems, flags)
+    describe = graded[0].saved.method.benchmark.describe
+    return TaskComparison(
+        name, runs, problems, {k: describe(p) for k, p in problems.items()}, flags
+    )
 
 
-def _notes(runs: Mapping[str, GradedTask]) -> Iterator[str]:
+def _run_notes(runs: Mapping[str, GradedTask]) -> Iterator[str]:
     owners: dict[str, list[str]] = {}
     for label, run in runs.items():
-        for note in run.notes():
+        for note in dict.fromkeys(run.notes()):
             owners.setdefault(note, []).append(label)
     for note, labels in owners.items():
         yield note if len(labels) == len(runs) else f"{', '.join(labels)}: {note}"
 
 
-def _groups(tasks: Sequence[TaskComparison], labels: Sequence[str]) -> Iterator[TaskComparison]:
-    groups = {label: groups_of(t.runs[label] for t in tasks if label in t.runs) for label in labels}
-    for name in dict.fromkeys(name for own in groups.values() for name in own):
-        runs = {label: own[name] for label, own in groups.items() if name in own}
-        keys = next(iter(runs.values())).grades.keys()
-        members = {t.name for t in tasks for run in t.runs.values() if run.saved.group == name}
-        parts = [task for task in tasks if task.name in members]
-        problems = {key: problem for part in parts for key, problem in part.problems.items()}
-        flags = ["see the flags of its tasks"] if any(part.flags for part in parts) else []
-        yield TaskComparison(name, runs, {key: problems[key] for key in keys}, flags, len(parts))
+def _groups(tasks: Sequence[TaskComparison], runs: Sequence[Run]) -> Iterator[TaskComparison]:
+    """A group that any run names, for every run that has its tasks."""
+    named = {task.name: task for task in tasks}
+    for name in dict.fromkeys(name for run in runs for name in run.groups):
+        versions = [run.groups[name] for run in runs if name in run.groups]
+        group = replace(versions[0], by_size=all(version.by_size for version in versions))
+        joined = {}
+        for run in runs:
+            own = {task.name: task.runs[run.label] for task in tasks if run.label in task.runs}
+            if whole := groups_of({name: group}, own):
+                joined[run.label] = whole[name]
+        if joined:
+            parts = [named[task] for task in group.tasks]
+            keys = {key_in_group(p.name, key): (p, key) for p in parts for key in p.problems}
+            yield TaskComparison(
+                name,
+                joined,
+                {new: part.problems[key] for new, (part, key) in keys.items()},
+                {new: part.descriptions[key] for new, (part, key) in keys.items()},
+                ["see the flags of its tasks"] if any(part.flags for part in parts) else [],
+                len(parts),
+            )
+
+
+def _report_notes(runs: Sequence[Run], reward: RewardModel | None) -> Iterator[str]:
+    if reward:
+        yield from (f"The reward model is {reward.name}.", *reward.notes())
+    if foreign := sorted({name for run in runs for name in run.foreign}):
+        yield f"Left out, as they are not tasks of lm-eval-logic: {', '.join(foreign)}."
+    seeds = {run.label: 1 + len(next(iter(run.tasks.values())).repeats) for run in runs}
+    if averaged := [f"{label} ({count})" for label, count in seeds.items() if count > 1]:
+        yield f"Averaged over sampling seeds: {listed(averaged)}. Outcomes count every seed."
+    unnamed = [replace(run, label="") for run in runs]
+    if alike := sorted({a.model for a, b in combinations(unnamed, 2) if is_repeat(a, b)}):
+        yield f"Runs of {listed(alike)} differ only in their seed: --average-seeds averages them."

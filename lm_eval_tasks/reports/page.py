@@ -1,24 +1,24 @@
 """A comparison as one HTML file, with no script and nothing to fetch."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from lm_eval_tasks import __version__
-from lm_eval_tasks.benchmarks.grids import GridBenchmark
-from lm_eval_tasks.benchmarks.mathgap import MathGap
-from lm_eval_tasks.methods.best_of_n import BestOfN
-from lm_eval_tasks.methods.logic_lm import LogicLM
-from lm_eval_tasks.reports import drawing, mathgap_figures, method_figures, published, tables
-from lm_eval_tasks.reports.comparison import Comparison, TaskComparison
-from lm_eval_tasks.reports.conflicts import Conflicts
+from lm_eval_tasks.reports import drawing, published, summary, task_tables
+from lm_eval_tasks.reports.comparison import Comparison
+from lm_eval_tasks.reports.difficulty_figures import difficulty_figures, difficulty_notes, heat_maps
 from lm_eval_tasks.reports.drawing import Picture, Styles
+from lm_eval_tasks.reports.efforts import Efforts
 from lm_eval_tasks.reports.failures import failures
-from lm_eval_tasks.reports.score_figures import score_figures
-from lm_eval_tasks.reports.zebra_figures import zebra_figures
+from lm_eval_tasks.reports.method_figures import method_figures
+from lm_eval_tasks.reports.score_figures import overall_figures, score_figures
+from lm_eval_tasks.reports.tables import Table
+from lm_eval_tasks.reports.task_comparison import TaskComparison
+from lm_eval_tasks.runs.progress import progress
 
 MAX_BYTES = 9_000_000
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
@@ -36,52 +36,65 @@ class _Shown(NamedTuple):
     fragments: Sequence[Markup]
 
 
+class _Details(NamedTuple):
+    task: TaskComparison
+    pictures: Sequence[Picture]
+    heat_maps: Sequence[Table]
+    tables: Sequence[Table]
+    notes: Sequence[str]
+
+
 def as_html(comparison: Comparison) -> str:
-    styles = drawing.styles_for([run.label for run in comparison.runs])
-    conflicts, tasks = Conflicts(), comparison.tasks
+    labels = dict.fromkeys([*comparison.overall.scores, *(run.label for run in comparison.runs)])
+    styles, efforts = drawing.styles_for(list(labels)), Efforts()
     with drawing.house_style():
-        pictures = {t.name: list(_pictures(t, comparison, styles, conflicts)) for t in tasks}
-        mathgap = list(mathgap_figures.by_level_and_regime(tasks, styles))
-    content = {
-        "comparison": comparison,
-        "version": __version__,
-        "styles": styles,
-        "pictures": pictures,
-        "mathgap": mathgap,
-        "tables": tables,
-        "published": published,
-    }
+        content = {
+            "comparison": comparison,
+            "version": __version__,
+            "styles": styles,
+            "summary": summary,
+            "task_tables": task_tables,
+            "details": [
+                _details(task, comparison, styles, efforts)
+                for task in progress(comparison.tasks, "drawing the page's tasks", at_once=True)
+            ],
+            "overall_pictures": overall_figures(comparison, styles),
+            "sections": [
+                (section, list(section.pictures(styles)) if section.pictures else [])
+                for section in comparison.sections
+            ],
+        }
     room = MAX_BYTES - len(_render("page.html", shown={}, **content).encode())
-    return _render("page.html", shown=_failures_within(room, tasks), **content)
+    return _render("page.html", shown=_failures_within(room, comparison.tasks), **content)
 
 
-def _pictures(
-    task: TaskComparison, comparison: Comparison, styles: Styles, conflicts: Conflicts
-) -> Iterator[Picture]:
-    yield from score_figures(task, comparison.runs, styles)
-    method = task.saved.method
-    if isinstance(method, BestOfN):
-        yield method_figures.best_of_n(task, styles)
-    if isinstance(method, LogicLM):
-        yield method_figures.by_round(task, styles)
-    if isinstance(method.benchmark, GridBenchmark):
-        yield from zebra_figures(task, styles, conflicts)
-    if isinstance(method.benchmark, MathGap) and not task.parts:
-        yield mathgap_figures.length_by_level(task, styles)
+def _details(
+    task: TaskComparison, comparison: Comparison, styles: Styles, efforts: Efforts
+) -> _Details:
+    pictures = [
+        *score_figures(task, comparison, styles),
+        *method_figures(task, styles),
+        *difficulty_figures(task, styles, efforts),
+    ]
+    tables, notes = list(task_tables.task_tables(task)), list(difficulty_notes(task, efforts))
+    if published.is_official(task):
+        tables.append(published.beside_published(task))
+        notes.append(published.CREDIT)
+    return _Details(task, pictures, list(heat_maps(task, styles)), tables, notes)
 
 
 def _failures_within(room: int, tasks: Sequence[TaskComparison]) -> Mapping[str, dict[str, _Shown]]:
     """Each run of each task gets an equal share of the bytes that are left when its turn comes."""
     lists = [(task, label) for task in tasks if not task.parts for label in task.runs]
     shown: dict[str, dict[str, _Shown]] = {}
-    for at, (task, label) in enumerate(lists):
+    for at, (task, label) in enumerate(progress(lists, "collecting failed problems")):
         floor, fragments = room - room // (len(lists) - at), []
-        for failure in failures(task.runs[label]):
+        for failure in failures(task, label):
             fragment = _render("failure.html", failure=failure)
             if room - (size := len(fragment.encode())) >= floor:
                 fragments.append(Markup(fragment))
                 room -= size
-        failed = len(task.problems) - task.outcomes[label]["right"]
+        failed = sum(grade.outcome != "right" for grade in task.runs[label].grades.values())
         shown.setdefault(task.name, {})[label] = _Shown(failed, fragments)
     return shown
 

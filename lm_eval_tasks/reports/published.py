@@ -1,8 +1,8 @@
 """The models in the main table of the ZebraLogic paper, with their scores on its leaderboard."""
 
-from lm_eval_tasks.reports.comparison import TaskComparison
 from lm_eval_tasks.reports.tables import Table, interval
-from lm_eval_tasks.runs.submission import OFFICIAL_PUZZLES, OFFICIAL_RECIPE
+from lm_eval_tasks.reports.task_comparison import TaskComparison
+from lm_eval_tasks.runs import submission
 
 CREDIT = (
     "Published scores: Lin et al., ZebraLogic, ICML 2025 (arXiv 2502.01100), as listed on the "
@@ -28,7 +28,8 @@ NAMES = (
 
 
 def is_official(task: TaskComparison) -> bool:
-    return task.saved.recipe == OFFICIAL_RECIPE and len(task.problems) == OFFICIAL_PUZZLES
+    whole = not task.parts and len(task.problems) == submission.OFFICIAL_PUZZLES
+    return whole and submission.is_official(task.first.saved)
 
 
 def beside_published(task: TaskComparison) -> Table:
@@ -40,4 +41,5 @@ def beside_published(task: TaskComparison) -> Table:
         rows.append([label, "this report", *(interval(scores[m]).split()[0] for m in METRICS)])
     header = ["model", "source", "all puzzles", "small", "medium", "large", "x-large", "cells"]
     rows.sort(key=lambda row: -float(row[2]))
-    return Table("Beside the ZebraLogic paper", header, rows)
+    ours = [at for at, row in enumerate(rows) if row[1] == "this report"]
+    return Table("Beside the ZebraLogic paper", header, rows, ours)

@@ -1,102 +1,151 @@
-"""The figures that every task has: scores, outcomes, and score against training step."""
+"""Figures of scores, overall or for one task: by run, training step, tokens and outcome."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
+from typing import NamedTuple
 
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from lm_eval_tasks.methods.accounting import OUTPUT_TOKENS
 from lm_eval_tasks.reports import drawing, published
-from lm_eval_tasks.reports.comparison import TaskComparison
+from lm_eval_tasks.reports.comparison import Comparison
 from lm_eval_tasks.reports.drawing import Picture, Styles
+from lm_eval_tasks.reports.task_comparison import TaskComparison
 from lm_eval_tasks.runs.checkpoints import step_of, training_of
 from lm_eval_tasks.runs.saved import Run
+from lm_eval_tasks.scorers.statistics import Estimate
 
 # Paul Tol's muted colours, also safe for colour blindness, so that no outcome looks like a run.
 _OUTCOME_COLOURS = ("#dddddd", "#882255", "#ddcc77", "#332288", "#88ccee", "#44aa99", "#cc6677")
 
 
-def score_figures(task: TaskComparison, runs: Sequence[Run], styles: Styles) -> Iterator[Picture]:
-    yield _scores(task, styles)
+class _Scores(NamedTuple):
+    ranked: Mapping[str, Estimate]
+    name: str
+    percent: bool
+
+    @property
+    def axis(self) -> str:
+        return drawing.axis_label(self.name, self.percent)
+
+
+def overall_figures(comparison: Comparison, styles: Styles) -> list[Picture]:
+    overall = comparison.overall
+    if len(overall.scores) < 2:
+        return []
+    scores = _Scores(overall.scores, overall.name, overall.percent)
+    tokens = {label: overall.mean(label, OUTPUT_TOKENS.name) for label in overall.scores}
+    pictures = [
+        *_by_step(scores, comparison.runs, "Overall score against training step"),
+        *_by_tokens(scores, tokens, styles),
+    ]
+    if len(pictures) < 2 and len(overall.tasks) > 1:
+        pictures.append(_by_run(scores, styles, {}, "Overall score"))
+    return pictures
+
+
+def score_figures(
+    task: TaskComparison, comparison: Comparison, styles: Styles
+) -> Iterator[Picture]:
+    if standings := task.standings:
+        name = task.metric.name
+        ranked = {label: standings.scores[label] for label in standings.ranking}
+        scores, others = _Scores(ranked, name, task.is_share(name)), _references(task)
+        if len(ranked) + len(others) > 1:
+            yield _by_run(scores, styles, others, "Score")
+        if [counted.name for counted in comparison.overall.tasks] != [task.name]:
+            yield from _by_step(scores, comparison.runs, "Score against training step")
     yield _outcomes(task)
-    trainings: dict[str, dict[int, str]] = {}
-    for run in runs:
-        if run.label in task.runs and (step := step_of(run.model)) is not None:
-            trainings.setdefault(training_of(run.model), {})[step] = run.label
-    if any(len(steps) > 1 for steps in trainings.values()):
-        yield _by_step(task, trainings)
 
 
-def _scores(task: TaskComparison, styles: Styles) -> Picture:
-    name = task.metric.name
-    rows = [(e, label, styles[label]) for label, row in task.scores.items() if (e := row[name])]
-    others = {}
+def _references(task: TaskComparison) -> dict[str, float]:
+    """Percentages that were not run here."""
+    name, benchmark, found = task.metric.name, task.method.benchmark, {}
     if published.is_official(task) and name in published.METRICS:
         scores = (scores[published.METRICS.index(name)] for scores in published.MODELS.values())
-        others = dict(zip(published.NAMES, scores, strict=True))
-    figure, (axes,) = drawing.panels(height=_height(task))
-    for at, (estimate, _, style) in enumerate(rows):
-        value, low, high = (100 * (x or 0) for x in estimate)
-        axes.errorbar(value, at, xerr=[[value - low], [high - value]], capsize=3, **style)
-        axes.annotate(f"{value:.1f}", (high, at), (6, -3), textcoords="offset points")
-    for at, value in enumerate(others.values(), len(rows)):
+        found = {f"{n} (published)": s for n, s in zip(published.NAMES, scores, strict=True)}
+    if benchmark.shallow_rule and not task.parts and name == task.first.primary:
+        found["a shallow rule"] = 100 * benchmark.shallow_rule.score
+    return found
+
+
+def _by_run(scores: _Scores, styles: Styles, others: Mapping[str, float], title: str) -> Picture:
+    axes = _rows(scores.axis, [*map(drawing.short, scores.ranked), *others])
+    beside = {"xytext": (5, -3.5), "textcoords": "offset points"}
+    for at, (label, estimate) in enumerate(scores.ranked.items()):
+        value, low, high = drawing.scaled(estimate, scores.percent)
+        axes.errorbar(value, at, xerr=[[value - low], [high - value]], capsize=3, **styles[label])
+        axes.annotate(f"{value:.1f}", (high, at), **beside)  # type: ignore[arg-type]
+    for at, value in enumerate(others.values(), len(scores.ranked)):
         axes.plot(value, at, marker="o", color="#777777", markerfacecolor="white")
-        axes.annotate(
-            f"{value:.1f}", (value, at), (6, -3), textcoords="offset points", color="#555"
-        )
-    labels = [
-        *(drawing.short(label) for _, label, _ in rows),
-        *(f"{n} (published)" for n in others),
-    ]
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set(xlabel=f"{name} (%)", ylabel="Run", xlim=(-2, 102), ylim=(len(labels) - 0.4, -0.6))
-    axes.grid(axis="x")
+        axes.annotate(f"{value:.1f}", (value, at), color="#555", **beside)  # type: ignore[arg-type]
+    if scores.percent:
+        axes.set_xlim(-3, 103)
     caption = "Bars are 95% intervals. They can overlap although the paired difference is real."
-    return drawing.picture(figure, "Score", caption)
+    return drawing.picture(axes, title, caption)
+
+
+def _rows(x_label: str, labels: Sequence[str]) -> Axes:
+    axes = drawing.panel(x_label, "", height=0.8 + 0.22 * max(len(labels), 2))
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    return axes
 
 
 def _outcomes(task: TaskComparison) -> Picture:
-    figure, (axes,) = drawing.panels(height=_height(task))
-    counts = list(task.outcomes.values())
-    starts, keys = [0.0] * len(counts), {}
+    ranking = task.standings.ranking if task.standings else []
+    labels = list(dict.fromkeys([*ranking, *task.runs]))
+    counts = [task.outcomes[label] for label in labels]
+    axes = _rows("Problems (%)", list(map(drawing.short, labels)))
+    starts, keys = [0.0] * len(counts), []
     for at, (kind, colour) in enumerate(zip(counts[0], cycle(_OUTCOME_COLOURS), strict=False)):
-        shares = [100 * count[kind] / len(task.problems) for count in counts]
+        shares = [100 * count[kind] / sum(count.values()) for count in counts]
         if any(shares):
             hatch = ("", "///", "...")[at // len(_OUTCOME_COLOURS) % 3]
-            bars = axes.barh(
-                range(len(counts)),
-                shares,
-                0.7,
-                starts,
-                color=colour,
-                hatch=hatch,
-                edgecolor="white",
-            )
-            keys[kind] = bars[0]
+            places = range(len(counts))
+            bars = axes.barh(places, shares, 0.7, starts, color=colour, hatch=hatch, ec="white")
+            keys.append((kind, bars[0]))
             starts = [start + share for start, share in zip(starts, shares, strict=True)]
-    axes.set_yticks(range(len(counts)), list(map(drawing.short, task.outcomes)))
-    axes.set(xlabel="Problems (%)", ylabel="Run", xlim=(0, 100), ylim=(len(counts) - 0.4, -0.6))
-    columns = 2 if any(len(kind) > 20 for kind in keys) else 4
-    figure.set_figheight(figure.get_figheight() + 0.2 * ((len(keys) - 1) // columns))
-    names = list(map(drawing.short, keys))
-    figure.legend(list(keys.values()), names, loc="outside upper center", ncols=columns)
-    return drawing.picture(figure, "Outcomes", "Every problem counts, whether answered or not.")
+    axes.set_xlim(0, 100)
+    drawing.key(axes, keys)
+    return drawing.picture(axes, "Outcomes", "Every problem counts, whether answered or not.")
 
 
-def _height(task: TaskComparison) -> float:
-    return 1.4 + 0.24 * (len(task.runs) + len(published.MODELS) * published.is_official(task))
+def _by_step(scores: _Scores, runs: Sequence[Run], title: str) -> Iterator[Picture]:
+    trainings: dict[str, dict[int, Estimate]] = {}
+    for run in runs:
+        if run.label in scores.ranked and (step := step_of(run.model)) is not None:
+            name = f"{training_of(run.model)}*"
+            while step in trainings.get(name, {}):  # the same checkpoint with other settings
+                name += "′"
+            trainings.setdefault(name, {})[step] = scores.ranked[run.label]
+    if all(len(steps) < 2 for steps in trainings.values()):
+        return
+    axes = drawing.panel("Training step", scores.axis)
+    lines = {name: dict(sorted(steps.items())) for name, steps in trainings.items()}
+    drawing.curves(axes, lines, drawing.styles_for(list(lines)), percent=scores.percent)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    caption = f"The step is read from each checkpoint's name. {drawing.bands_note(len(lines))}"
+    yield drawing.picture(axes, title, caption)
 
 
-def _by_step(task: TaskComparison, trainings: dict[str, dict[int, str]]) -> Picture:
-    figure, (axes,) = drawing.panels(width=drawing.FULL, height=2.8)
-    styles = drawing.styles_for([f"{name}*" for name in trainings])
-    for steps, style in zip(trainings.values(), styles.values(), strict=True):
-        scores = {step: task.scores[steps[step]][task.metric.name] for step in sorted(steps)}
-        drawing.curve(axes, scores, style)
-    axes.set(xlabel="Training step", ylabel=f"{task.metric.name} (%)")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.ticklabel_format(style="plain", useOffset=False)
-    axes.grid(axis="y")
-    if len(trainings) > 1:
-        drawing.legend(figure, styles)
-    caption = "The step is read from each checkpoint's name. The band is the 95% interval."
-    return drawing.picture(figure, "Score against training step", caption)
+def _by_tokens(
+    scores: _Scores, tokens: Mapping[str, float | None], styles: Styles
+) -> Iterator[Picture]:
+    known = {label: count for label, count in tokens.items() if count is not None}
+    if len(known) < 2:
+        return
+    axes = drawing.panel("Output tokens for a problem", scores.axis)
+    for rank, (label, estimate) in enumerate(scores.ranked.items(), 1):
+        if label in known:
+            value, low, high = drawing.scaled(estimate, scores.percent)
+            axes.vlines(known[label], low, high, color=styles[label]["color"], alpha=0.4)
+            axes.plot(known[label], value, **styles[label])
+            axes.annotate(str(rank), (known[label], value), (4, 2), textcoords="offset points")
+    axes.margins(x=0.08)
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    caption = "Numbers are places in the table, and bars 95% intervals. Thinking is counted."
+    if len(known) < len(tokens):
+        caption += " Runs whose tokens are not known are left out."
+    yield drawing.picture(axes, "Score against tokens", caption)

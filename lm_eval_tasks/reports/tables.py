@@ -1,64 +1,82 @@
-"""A comparison as tables of plain text, for the terminal, Markdown and the page alike."""
+"""What reports are made of, for the terminal, Markdown and the page alike: plain text."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lm_eval_tasks.reports.comparison import TaskComparison
 from lm_eval_tasks.scorers.statistics import Estimate
 
-METHOD = (
-    "Scores are percentages with 95% intervals. Differences are paired on the same problems, and "
-    "clustered where questions share a story. Their p-values are corrected for all pairs (Ryan) "
-    "and tasks (Bonferroni) in this report; their intervals are not."
-)
+if TYPE_CHECKING:  # only the page needs matplotlib
+    from lm_eval_tasks.reports.drawing import Picture, Styles
+
 UNDEFINED = "n/a"
+MAX_SIDE_BY_SIDE = 4
+"""With more runs than this, each gets a row and not a column."""
 
 
 class Table(NamedTuple):
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    marked: Sequence[int] = ()
+    """The rows that the page emphasises."""
+    shaded: bool = False
+    """Whether the page colours its cells, which are then percentages."""
+
+    def transposed(self, corner: str) -> "Table":
+        (_, *header), *rows = zip(self.header, *self.rows, strict=True)
+        return self._replace(header=[corner, *header], rows=rows)
 
 
-def tables(task: TaskComparison) -> Iterator[Table]:
-    labels = list(task.runs)
-    metrics = [task.metric, *(metric for metric in task.metrics if metric != task.metric)]
-    scores = [[m.name, *(interval(task.scores[run][m.name]) for run in labels)] for m in metrics]
-    yield Table("Scores", ["score", *labels], scores)
-    if task.pairs:
-        differences = [
-            [
-                f"{pair.ahead} vs {pair.behind}",
-                interval(pair.difference, sign="+"),
-                _p(pair.p),
-                _p(pair.p_corrected),
-                "real" if pair.real else "too close to call",
-            ]
-            for pair in task.pairs
-        ]
-        header = [f"difference in {task.metric.name}", "points", "p", "corrected p", "verdict"]
-        yield Table("Paired differences", header, differences)
-    kinds = task.outcomes[labels[0]]
-    counts = [[kind, *(f"{task.outcomes[run][kind]:,}" for run in labels)] for kind in kinds]
-    yield Table("Problems by outcome", ["outcome", *labels], counts)
+Block = str | Table
 
 
-def extent(task: TaskComparison) -> str:
-    stories = f" on {_counted(len(set(task.stories)), 'story', 'stories')}" if task.stories else ""
-    parts = f" in {task.parts} tasks" if task.parts else ""
-    return _counted(len(task.problems), "problem", "problems") + stories + parts
+@dataclass(frozen=True)
+class Section:
+    """A part of the report that is about more than one task."""
+
+    key: str
+    """Under which the JSON holds `record`."""
+    title: str
+    blocks: Sequence[Block]
+    """Paragraphs and tables."""
+    record: Any
+    facts: Sequence[Mapping[str, object]] = ()
+    """Rows for the CSV."""
+    pictures: Callable[["Styles"], Iterable["Picture"]] | None = None
+    first_screen: bool = True
+    """Otherwise the terminal shows it only with --details, and the page folds it."""
 
 
-def interval(estimate: Estimate | None, *, sign: str = "", digits: int = 1) -> str:
+def number(value: float | None, *, percent: bool = True, sign: str = "", digits: int = 1) -> str:
+    if value is None:
+        return UNDEFINED
+    if percent:
+        return f"{100 * value:{sign}.{digits}f}"
+    return f"{value:{sign},.0f}" if abs(value) >= 100 else f"{value:{sign}.3g}"
+
+
+def interval(estimate: Estimate | None, **style: Any) -> str:
     if estimate is None:
         return UNDEFINED
-    value, *ends = (f"{100 * x:{sign}.{digits}f}" for x in estimate if x is not None)
+    value, *ends = (number(x, **style) for x in estimate if x is not None)
     return f"{value} [{', '.join(ends)}]" if ends else value
 
 
-def _p(p: float) -> str:
+def p_value(p: float) -> str:
     return "<0.0001" if p < 0.0001 else f"{p:.4f}"
 
 
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    *first, last = every = list(names)
+    if len(every) > most:
+        first, last = every[: most - 1], f"{len(every) - most + 1} more"
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def one_line(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)

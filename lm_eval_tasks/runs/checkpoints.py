@@ -41,11 +41,12 @@ def expand(arguments: Iterable[str]) -> list[str]:
             models = [str(match) for match in found if match.is_dir() or match.suffix == ".gguf"]
             if not models:
                 raise LogicError(f"no checkpoint matches {argument}")
-            names += sorted(models, key=_naturally)
+            names += sorted(models, key=natural_key)
         else:
             names.append(argument)
     return in_step_order(list(dict.fromkeys(names)))
 
 
-def _naturally(name: str) -> str:
+def natural_key(name: str) -> str:
+    """Sorts 9 before 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

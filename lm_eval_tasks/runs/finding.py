@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import takewhile
 from pathlib import Path
 
@@ -12,10 +13,13 @@ from lm_eval_tasks.runs.checkpoints import in_step_order
 from lm_eval_tasks.runs.harness_files import RESULTS_NAME, read_results
 from lm_eval_tasks.runs.jsonfiles import read_json
 from lm_eval_tasks.runs.saved import Run
+from lm_eval_tasks.runs.seeds import averaged
 from lm_eval_tasks.runs.zeroeval import read_zeroeval
 
 
-def find_runs(arguments: Iterable[str], tasks: Sequence[str] = ()) -> list[Run]:
+def find_runs(
+    arguments: Iterable[str], tasks: Sequence[str] = (), *, average_seeds: bool = False
+) -> list[Run]:
     """The runs at each `PATH` or `LABEL=PATH`; of `tasks` only, if any are named."""
     runs = []
     for argument in arguments:
@@ -23,15 +27,22 @@ def find_runs(arguments: Iterable[str], tasks: Sequence[str] = ()) -> list[Run]:
         if not path or Path(argument).exists():
             label, path = "", argument
         found = runs_at(Path(path).expanduser(), tasks)
-        runs += [replace(_only(found, path), label=label)] if label else found
+        if label:
+            found = [replace(_only(averaged(found) if average_seeds else found, path), label=label)]
+        runs += found
     for file, count in Counter(file.resolve() for run in runs for file in run.files).items():
         if count > 1:
             raise LogicError(f"{file} is named twice")
-    there = {
-        name for run in runs for task in run.tasks.values() for name in (task.name, task.group)
-    }
+    there = {name for run in runs for name in (*run.tasks, *run.groups)}
     if absent := [task for task in tasks if task not in there]:
         raise LogicError(f"no run has the task {', '.join(absent)}")
+    if average_seeds:
+        runs = averaged(runs)
+        if not any(task.repeats for run in runs for task in run.tasks.values()):
+            raise LogicError(
+                "--average-seeds: no two runs have the same model, tasks and settings, and "
+                "different seeds (lm_eval --seed)"
+            )
     return labelled(runs)
 
 
@@ -41,20 +52,20 @@ def find_run(argument: str, tasks: Sequence[str] = ()) -> Run:
 
 def runs_at(path: Path, tasks: Sequence[str] = ()) -> list[Run]:
     """Results files in one folder are one run if they are of one model, on different tasks."""
-    merged: dict[tuple[Path, str], Run] = {}
+    found: dict[tuple[Path, str], list[Run]] = {}
     others: set[str] = set()
     for file in _results_files(path):
         content = read_json(file)
         run = (read_zeroeval if isinstance(content, list) else read_results)(file, content)
         others.update(run.foreign, run.tasks)
-        wanted = {n: t for n, t in run.tasks.items() if not tasks or n in tasks or t.group in tasks}
-        if wanted:
-            key, run = (file.parent, run.model), replace(run, tasks=wanted)
-            merged[key] = _merge(merged[key], run) if key in merged else run
-    if not merged:
+        names = {*tasks, *(n for g in tasks if g in run.groups for n in run.groups[g].tasks)}
+        if wanted := {name: t for name, t in run.tasks.items() if not tasks or name in names}:
+            found.setdefault((file.parent, run.model), []).append(replace(run, tasks=wanted))
+    if not found:
         sought = " or ".join(tasks) or "a task of lm-eval-logic"
         raise LogicError(f"{path} has no run of {sought}, only of {', '.join(sorted(others))}")
-    return in_step_order(list(merged.values()), lambda run: run.model)
+    runs = [reduce(merge, parts) for files in found.values() for parts in _by_seed(files)]
+    return in_step_order(runs, lambda run: run.model)
 
 
 def labelled(runs: Sequence[Run]) -> list[Run]:
@@ -95,15 +106,31 @@ def _walk(path: Path) -> Iterator[Path]:
         yield from (Path(folder, n) for n in names if RESULTS_NAME.fullmatch(n) and n[0] != ".")
 
 
-def _merge(old: Run, new: Run) -> Run:
+def _by_seed(files: list[Run]) -> Iterable[list[Run]]:
+    """One model's results files in one folder are several runs if they repeat a task."""
+    names = [name for file in files for name in file.tasks]
+    if len(set(names)) == len(names):
+        return [files]
+    by_seed: dict[str, list[Run]] = {}
+    for file in files:
+        by_seed.setdefault(str(next(iter(file.tasks.values())).seeds), []).append(file)
+    return by_seed.values()
+
+
+def merge(old: Run, new: Run) -> Run:
     if twice := sorted(set(old.tasks) & set(new.tasks)):
         files = ", ".join(file.name for file in (*old.files, *new.files))
         raise LogicError(
             f"{new.files[0].parent} holds several runs of {twice[0]} by {new.model} ({files}): "
             "name the results files that you mean"
         )
-    tasks, foreign = {**old.tasks, **new.tasks}, [*old.foreign, *new.foreign]
-    return replace(old, files=[*old.files, *new.files], tasks=tasks, foreign=foreign)
+    return replace(
+        old,
+        files=[*old.files, *new.files],
+        tasks={**old.tasks, **new.tasks},
+        foreign=[*old.foreign, *new.foreign],
+        groups={**old.groups, **new.groups},
+    )
 
 
 def _only(runs: Sequence[Run], path: str) -> Run:

@@ -2,130 +2,183 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from itertools import zip_longest
-from statistics import fmean
 
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.methods.accounting import grade_logged, logged_metrics
-from lm_eval_tasks.methods.best_of_n import BestOfN
-from lm_eval_tasks.methods.logic_lm import LogicLM
-from lm_eval_tasks.methods.single_turn import SingleTurn
-from lm_eval_tasks.methods.transcript import read_transcript
+from lm_eval_tasks.methods.accounting import grade_logged, logged_metrics, with_ending
+from lm_eval_tasks.methods.base import titled
+from lm_eval_tasks.runs.checkpoints import natural_key
 from lm_eval_tasks.runs.reward_model import RewardModel, reward_metrics, reward_scores
 from lm_eval_tasks.runs.saved import Sample, SavedTask
-from lm_eval_tasks.scorers.grades import Metric, Score, pool
+from lm_eval_tasks.scorers.grades import Metric, Score, mean_score, pool
+
+PARTIAL = "a partial run"
+_NAMED = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Graded:
     scores: Mapping[str, Score]
     outcome: str
-    length: float
-    """Characters that the model wrote, thinking included; for best-of-N, in a sample on average."""
     rounds: Sequence[bool | None]
+    counted: Sequence[tuple[str, str]]
+    """The notes that its method wants counted, with their values."""
+    refused: int
+    """Requests that the server refused."""
     problem_digest: bytes
     prompt_digest: bytes | None
     wrapped: bool
+    seeds: Sequence["Graded"] = ()
+    """If the scores are a mean over seeds, the grade with each. The rest is the first one's."""
+
+    @property
+    def attempts(self) -> Sequence["Graded"]:
+        return self.seeds or (self,)
 
 
 @dataclass
 class GradedTask:
+    name: str
     saved: SavedTask
+    """For a group, its first task."""
     metrics: Sequence[Metric]
+    primary: str
+    labels: Sequence[str]
     grades: dict[str, Graded] = field(default_factory=dict)
 
+    @property
+    def title(self) -> str:
+        return titled(self.name, self.labels)
+
+    def attempts(self) -> Iterator[Graded]:
+        return (attempt for grade in self.grades.values() for attempt in grade.attempts)
+
+    def total(self, metric: str) -> float | None:
+        return pool(grade.scores[metric] for grade in self.grades.values())
+
     def totals(self) -> dict[str, float | None]:
-        return {
-            metric.name: pool(grade.scores[metric.name] for grade in self.grades.values())
-            for metric in self.metrics
-        }
+        return {metric.name: self.total(metric.name) for metric in self.metrics}
 
     def notes(self) -> Iterator[str]:
-        """What a reader of these scores should know."""
-        yield from self.saved.notes
+        """What a reader should know of this run."""
+        if refused := [key for key, grade in self.grades.items() if _any_refused(grade)]:
+            lost = sum(attempt.outcome == "refused" for attempt in self.attempts())
+            more = f" and {len(refused) - _NAMED:,} more" if len(refused) > _NAMED else ""
+            yield (
+                f"the server refused requests for {', '.join(refused[:_NAMED])}{more}; {lost:,} "
+                "got no reply and count as wrong. A rerun with the journal asks them again"
+            )
+        saved = (self.saved, *self.saved.repeats)
+        yield from dict.fromkeys(note for task in saved for note in task.notes)
+        for at, task in enumerate(saved):
+            for metric in self.metrics:
+                if isinstance(then := task.reported.get(name := metric.name), (int, float)):
+                    now = pool(g.attempts[at].scores[name] for g in self.grades.values()) or 0
+                    if not math.isclose(then, now, abs_tol=1e-9):
+                        yield f"{name} is {now:.4f} when graded again, but was saved as {then:.4f}"
         if len(self.grades) < self.saved.available:
-            yield f"a partial run, of {len(self.grades):,} of {self.saved.available:,} problems"
-        for name, now in self.totals().items():
-            then = self.saved.reported.get(name)
-            if isinstance(then, (int, float)) and not math.isclose(then, now or 0, abs_tol=1e-9):
-                yield f"{name} is {now or 0:.4f} when graded again, but was saved as {then:.4f}"
+            yield f"{PARTIAL}, of {len(self.grades):,} of {self.saved.available:,} problems"
+
+    def cautions(self) -> Iterator[str]:
+        """What a reader should know of the task, whoever runs it."""
+        benchmark = self.saved.method.benchmark
+        if shallow := benchmark.shallow_rule:
+            yield f"a shallow rule scores {shallow.score:.0%} with no reasoning: {shallow.rule}"
+        yield from benchmark.caveats
 
 
 def grade_tasks(
     tasks: Sequence[SavedTask], reward: RewardModel | None = None
 ) -> tuple[list[GradedTask], dict[str, Problem]]:
     """Several runs of one task, and the problems that any of them had."""
-    rewards = [reward if isinstance(task.method, BestOfN) else None for task in tasks]
-    graded = [
-        GradedTask(
-            task, [*logged_metrics(task.method), *(reward_metrics(task.method) if judge else ())]
-        )
-        for task, judge in zip(tasks, rewards, strict=True)
-    ]
+    seeds = [[_ungraded(each, reward) for each in (task, *task.repeats)] for task in tasks]
+    graded = [task for own in seeds for task in own]
     problems: dict[str, Problem] = {}
     # Side by side, so that a puzzle that was parsed for one run is still cached for the next.
-    for samples in zip_longest(*(task.samples() for task in tasks)):
-        for task, sample, judge in zip(graded, samples, rewards, strict=True):
+    for samples in zip_longest(*(task.saved.samples() for task in graded)):
+        for task, sample in zip(graded, samples, strict=True):
             if sample is not None:
-                task.grades[sample.id] = _grade(task, sample, judge)
-                problems.setdefault(sample.id, sample.problem)
-    return graded, problems
+                task.grades[sample.id], problem = _grade(task.saved, sample, reward)
+                problems.setdefault(sample.id, problem)
+    return [_averaged(own) if len(own) > 1 else own[0] for own in seeds], problems
 
 
-def groups_of(tasks: Iterable[GradedTask]) -> dict[str, GradedTask]:
-    """Each complete group among a run's tasks as one task, with the metrics that it averages."""
-    members: dict[str, list[GradedTask]] = {}
-    for task in tasks:
-        if task.saved.group:
-            members.setdefault(task.saved.group, []).append(task)
-    return {
-        name: GradedTask(
-            parts[0].saved,
-            [metric for metric in parts[0].metrics if not metric.pooled],
-            {key: grade for part in parts for key, grade in part.grades.items()},
-        )
-        for name, parts in members.items()
-        if len(parts) == parts[0].saved.group_size
+def _ungraded(task: SavedTask, reward: RewardModel | None) -> GradedTask:
+    method = task.method
+    chosen = reward_metrics(method) if reward and method.samples > 1 else ()
+    metrics = _in_numeric_order([*logged_metrics(method), *chosen])
+    return GradedTask(task.name, task, metrics, method.primary, method.labels)
+
+
+def _in_numeric_order(metrics: Sequence[Metric]) -> list[Metric]:
+    """Those that differ only in a final number, whatever order the levels were typed in."""
+    stems = [metric.name.rstrip("0123456789") for metric in metrics]
+    places = {
+        metric: (stems.index(stem), natural_key(metric.name))
+        for metric, stem in zip(metrics, stems, strict=True)
     }
+    return sorted(metrics, key=places.__getitem__)
 
 
-def _grade(task: GradedTask, sample: Sample, reward: RewardModel | None) -> Graded:
-    method, problem, response = task.saved.method, sample.problem, sample.response
-    place = f"{task.saved.path}, problem {sample.id}"
+def _grade(task: SavedTask, sample: Sample, reward: RewardModel | None) -> tuple[Graded, Problem]:
+    """With the problem as it was asked: the notes of its grade were logged among its keys."""
+    method, benchmark, problem = task.method, task.method.benchmark, sample.problem
+    place = f"{task.path}, problem {sample.id}"
     try:
-        grade = grade_logged(method, problem, response, sample.endings)
-        rounds = method.by_round(problem, response) if isinstance(method, LogicLM) else ()
-        length = len(response) if isinstance(method, SingleTurn) else _length(response)
+        benchmark.check_logged(problem)
+        grade = grade_logged(method, problem, sample.response, sample.endings)
+        rounds = method.by_round(problem, with_ending(sample.response, sample.endings))
+        asked = {key: value for key, value in problem.items() if key not in grade.notes}
+        # Not all its keys: a later release may log more about the same problem.
+        digest = _digest([benchmark.describe(asked).statement, benchmark.target(problem)])
     except LogicError as error:
         raise LogicError(f"{place}: {error}") from None
     except (LookupError, TypeError, AttributeError, ValueError, ZeroDivisionError) as error:
         # No reply can raise these: the problem or the transcript around it is damaged.
-        raise LogicError(f"{place} is not as {task.saved.name} logs it ({error!r})") from None
+        raise LogicError(f"{place} is not as {task.name} logs it ({error!r})") from None
     if set(grade.scores) != {metric.name for metric in logged_metrics(method)}:
         raise LogicError(f"{place} does not fit the settings in its results file")
-    asked = {key: value for key, value in problem.items() if key not in grade.notes}
-    return Graded(
-        {**grade.scores, **(reward_scores(reward, method, sample) if reward else {})},
+    chosen = reward_scores(reward, method, sample) if reward and method.samples > 1 else {}
+    graded = Graded(
+        {**grade.scores, **chosen},
         grade.outcome,
-        length,
-        rounds,
-        _digest(asked),
+        tuple(rounds),
+        tuple((key, str(grade.notes[key])) for key in method.counted_notes if grade.notes.get(key)),
+        sum(ending["finish"] == "refused" for ending in sample.endings),
+        digest,
         None if sample.prompt is None else _digest(sample.prompt),
         sample.wrapped,
     )
+    return graded, asked
 
 
-def _length(response: str) -> float:
-    transcript = read_transcript(response)
-    if "samples" in transcript:
-        return fmean(map(len, transcript["samples"]))
-    turns = transcript.get("turns", ())
-    return sum(len(turn["reply"]) for turn in turns if turn["prompt"] is not None)
+def _averaged(seeds: Sequence[GradedTask]) -> GradedTask:
+    first, *others = seeds
+    for other in others:
+        if _asked(other) != _asked(first):
+            raise LogicError(
+                f"{first.name}: {first.saved.path} and {other.saved.path} differ in their problems "
+                "or prompts, and not only in their sampling seed, so they cannot be averaged"
+            )
+    grades = {}
+    for key, grade in first.grades.items():
+        each = [task.grades[key] for task in seeds]
+        scores = {m.name: mean_score([g.scores[m.name] for g in each]) for m in first.metrics}
+        grades[key] = replace(grade, scores=scores, seeds=each)
+    return replace(first, grades=grades)
+
+
+def _asked(task: GradedTask) -> dict[str, object]:
+    return {key: (grade.problem_digest, grade.prompt_digest) for key, grade in task.grades.items()}
+
+
+def _any_refused(grade: Graded) -> bool:
+    return any(attempt.refused for attempt in grade.attempts)
 
 
 def _digest(content: object) -> bytes:
-    return blake2b(json.dumps(content, sort_keys=True).encode(), digest_size=16).digest()
+    return blake2b(json.dumps(content).encode(), digest_size=16).digest()

@@ -1,10 +1,12 @@
 """Read what `lm_eval --log_samples --output_path` writes."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
@@ -13,13 +15,12 @@ from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.accounting import REPLIES
 from lm_eval_tasks.recipe import build_method
 from lm_eval_tasks.runs.jsonfiles import read_json_lines, shaped
-from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, Run, Sample, SavedTask
+from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, Group, Run, Sample, SavedTask
 from lm_eval_tasks.scorers.replies import Ending
 from lm_eval_tasks.secrets import without_secrets
 from lm_eval_tasks.settings import Settings
 
 RESULTS_NAME = re.compile(r".*_(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?)\.json")
-_GROUPS = ("mathgap", "mathgap_primitive", "mathgap_range", "mathgap_iid")
 _SAME_NAME_OTHER_WEIGHTS = ("revision", "subfolder", "lora_local_path", "gguf_file")
 
 
@@ -45,6 +46,9 @@ class _Metadata(BaseModel):
     version: int | float | str | None = None
     recipe: dict[str, Any]
     logic: dict[str, Any]
+    changed_parameters: dict[str, str | None] = {}
+    ignored_parameters: list[str] = []
+    sampling_seed: Any = None
     budget: dict[str, int | None] = {}
     replies: dict[str, int] = {}
 
@@ -82,6 +86,7 @@ def read_results(path: Path, content: object) -> Run:
         files=[path],
         tasks={name: _task(path, results, name) for name in ours},
         foreign=[name for name in results.configs if name not in ours],
+        groups=dict(_groups(results, ours)),
     )
 
 
@@ -90,12 +95,42 @@ def _is_ours(config: dict[str, Any]) -> bool:
     return isinstance(metadata, dict) and "recipe" in metadata and "logic" in metadata
 
 
-def _model(results: _Results) -> str:
+def _model_args(results: _Results) -> dict[str, Any]:
     given = results.config.get("model_args")
-    arguments = given if isinstance(given, dict) else {}
-    parts = {key: arguments.get(key) for key in _SAME_NAME_OTHER_WEIGHTS}
+    return given if isinstance(given, dict) else {}
+
+
+def _model(results: _Results) -> str:
+    parts = {key: _model_args(results).get(key) for key in _SAME_NAME_OTHER_WEIGHTS}
     parts = without_secrets({"name": results.model_name, **parts})
     return "@".join(str(part) for part in parts.values() if part and part != "main")
+
+
+def _groups(results: _Results, ours: list[str]) -> Iterator[tuple[str, Group]]:
+    for name in results.group_subtasks:
+        tasks = list(dict.fromkeys(_leaves(results, name, ())))
+        if name not in ours and tasks and set(tasks) <= set(ours):
+            yield name, Group(tasks, _weighs_by_size(results, name, tasks))
+
+
+def _leaves(results: _Results, name: str, above: tuple[str, ...]) -> Iterator[str]:
+    if name in above or not results.group_subtasks.get(name):
+        yield name
+        return
+    for member in results.group_subtasks[name]:
+        yield from _leaves(results, member, (*above, name))
+
+
+def _weighs_by_size(results: _Results, group: str, tasks: list[str]) -> bool:
+    """The harness does not save `weight_by_size`, but its scores show it wherever it matters."""
+    sizes = [results.counts[task].effective for task in tasks]
+    for key, total in results.results.get(group, {}).items():
+        values: list[Any] = [results.results.get(task, {}).get(key) for task in tasks]
+        if any(sizes) and all(isinstance(value, (int, float)) for value in (total, *values)):
+            weighted = math.fsum(v * n for v, n in zip(values, sizes, strict=True)) / sum(sizes)
+            if math.isclose(total, fmean(values)) and not math.isclose(total, weighted):
+                return False
+    return True
 
 
 def _task(path: Path, results: _Results, name: str) -> SavedTask:
@@ -113,11 +148,15 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
         raise LogicError(f"{path}: the recipe of {name} cannot be followed: {error}") from None
 
     templated = results.chat_template is not None
-    decoding = without_secrets(config.generation_kwargs or {})
-    decoding.pop("do_sample", None)  # the temperature says the same
+    decoding = {
+        key: value
+        for key, value in (config.generation_kwargs or {}).items()
+        # The temperature says the same as do_sample.
+        if key not in ("do_sample", *metadata.ignored_parameters) and value not in (None, [])
+    }
+    settings = {key: metadata.logic.get(key) for key in (*method.settings_in_force(), "thinking")}
     samples = path.with_name(f"samples_{name}_{dated[1]}.jsonl")
     count = results.counts[name]
-    group = next((g for g in _GROUPS if name in results.group_subtasks.get(g, ())), None)
     return SavedTask(
         name=name,
         path=samples,
@@ -125,8 +164,7 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
         method=method,
         samples=partial(_samples, samples, count.effective, templated),
         terms={
-            "task version": metadata.version,
-            "recipe": metadata.recipe,
+            "recipe": without_secrets(metadata.recipe),
             "number of examples in the prompts": shots,
             SYSTEM_INSTRUCTION: results.system_instruction or None,
             "--apply_chat_template setting of the prompts": templated,
@@ -134,17 +172,18 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
                 shots and templated and results.fewshot_as_multiturn
             ),
         },
-        conditions={
-            **{key: value for key, value in decoding.items() if value not in (None, [])},
-            **{key: metadata.logic.get(key) for key in (*method.settings_in_force(), "thinking")},
-        },
+        conditions=without_secrets(decoding | settings),
         available=count.original,
         reported={
             key.removesuffix(",none"): value for key, value in results.results.get(name, {}).items()
         },
-        group=group,
-        group_size=len(results.group_subtasks[group]) if group else 0,
         notes=list(_notes(metadata)),
+        version=metadata.version,
+        seeds=(
+            metadata.sampling_seed,
+            *(given.get("seed") for given in (metadata.logic, decoding, _model_args(results))),
+            *(results.config.get(key) for key in ("random_seed", "torch_seed")),
+        ),
     )
 
 
@@ -157,6 +196,12 @@ def _notes(metadata: _Metadata) -> Iterator[str]:
         )
     if not_asked := metadata.replies.get("not_asked"):
         yield f"{not_asked} follow-up prompts did not fit the context and were not sent"
+    if cut := metadata.replies.get("prompt_cut"):
+        yield f"the server seems to have cut {cut} prompts short"
+    if dropped := [name for name, new in metadata.changed_parameters.items() if new is None]:
+        yield f"the server refused {', '.join(dropped)}, so its own default applied"
+    if metadata.ignored_parameters:
+        yield f"the back end ignores {', '.join(metadata.ignored_parameters)}"
 
 
 def _samples(path: Path, expected: int, templated: bool) -> Iterator[Sample]:
@@ -168,11 +213,9 @@ def _samples(path: Path, expected: int, templated: bool) -> Iterator[Sample]:
     for number, content in read_json_lines(path):
         place = f"{path}, line {number}"
         line = shaped(_Line, content, place)
-        if not isinstance(identifier := line.doc.get("id"), str):
+        if not isinstance(identifier := line.doc.get("id"), (str, int)):
             raise LogicError(f"{place}: the problem has no id")
-        if "level" in line.doc and str in map(type, map(line.doc.get, ("level", "answer"))):
-            raise LogicError(f"{place}: the level or the answer is text, and must be a number")
-        if (first := seen.setdefault(identifier, number)) != number:
+        if (first := seen.setdefault(str(identifier), number)) != number:
             raise LogicError(f"{place}: the id {identifier} is repeated from line {first}")
         endings = shaped(_Endings, {REPLIES: line.doc.pop(REPLIES, [])}, place).replies
         prompt = line.arguments.gen_args_0.arg_0

@@ -6,7 +6,6 @@ from statistics import fmean
 from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.base import Method
-from lm_eval_tasks.methods.transcript import read_transcript
 from lm_eval_tasks.runs.saved import Sample
 from lm_eval_tasks.scorers.grades import Metric
 from lm_eval_tasks.scorers.thinking import answer_text
@@ -86,11 +85,12 @@ def reward_scores(
     model: RewardModel, method: Method[Benchmark], sample: Sample
 ) -> dict[str, float]:
     """The earliest sample wins a tie. The curve averages over blocks of k, like the vote's."""
-    transcript = read_transcript(sample.response)
-    answers = [answer_text(reply) for reply in transcript["samples"]]
-    right = {a: method.benchmark.grade(sample.problem, a).outcome == "right" for a in answers}
+    turns = method.transcript(sample.problem, sample.response).turns
+    answers = [answer_text(turn.reply) for turn in turns]
+    graded = [method.benchmark.grade_primary(sample.problem, turn.reply) for turn in turns]
+    right = {answer: grade.right for answer, grade in zip(answers, graded, strict=True)}
     matters = len(set(right.values())) > 1
-    reward = {a: model.score(transcript["prompt"], a) if matters else 0.0 for a in right}
+    reward = {a: model.score(turns[0].prompt or "", a) if matters else 0.0 for a in right}
 
     def accuracy(k: int) -> float:
         blocks = blocks_of(answers, k)

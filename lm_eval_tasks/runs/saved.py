@@ -47,10 +47,20 @@ class SavedTask:
     """The problems that the task had before `--limit` or `--samples`."""
     reported: Mapping[str, object] = field(default_factory=dict)
     """The scores in the results file."""
-    group: str | None = None
-    group_size: int = 0
-    """A group has a score only if this many of its tasks are there."""
     notes: Sequence[str] = ()
+    version: int | float | str | None = None
+    seeds: Sequence[object] = ()
+    """Every seed that may have decided its samples."""
+    repeats: Sequence["SavedTask"] = ()
+    """The same with other sampling seeds, to be averaged with it."""
+
+
+@dataclass(frozen=True)
+class Group:
+    tasks: Sequence[str]
+    """Those of its subgroups too."""
+    by_size: bool = True
+    """Whether its scores weigh each problem equally, and not each task."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,7 @@ class Run:
     label: str = ""
     foreign: Sequence[str] = ()
     """Tasks in its files that are not ours."""
+    groups: Mapping[str, Group] = field(default_factory=dict)
 
 
 def protect(runs: Iterable[Run], output: Path | None) -> None:
@@ -70,5 +81,6 @@ def protect(runs: Iterable[Run], output: Path | None) -> None:
     if output is None or not output.exists():
         return
     for run in runs:
-        if any(map(output.samefile, [*run.files, *(task.path for task in run.tasks.values())])):
+        samples = [each.path for task in run.tasks.values() for each in (task, *task.repeats)]
+        if any(path.exists() and output.samefile(path) for path in (*run.files, *samples)):
             raise LogicError(f"{output} is part of the input and is not overwritten")

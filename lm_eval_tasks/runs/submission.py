@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.benchmarks.grids import BUDGET
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, Run, SavedTask
@@ -10,11 +11,16 @@ from lm_eval_tasks.scorers.thinking import answer_text
 
 OFFICIAL_RECIPE = {"benchmark": "zebralogic", "method": "single_turn"}
 OFFICIAL_PUZZLES = 1000
+_DECODING = ("repetition_penalty", "temperature", "top_p")
+
+
+def is_official(task: SavedTask) -> bool:
+    return task.recipe == OFFICIAL_RECIPE and not task.method.labels
 
 
 def official_task(run: Run) -> SavedTask:
     """The one task of a run that the leaderboard takes."""
-    fit = [task for task in run.tasks.values() if task.recipe == OFFICIAL_RECIPE]
+    fit = [task for task in run.tasks.values() if is_official(task)]
     if not fit:
         reasons = "; ".join(f"{name} {_unfit(task)}" for name, task in run.tasks.items())
         raise LogicError(f"the leaderboard takes only a run of the task zebralogic: {reasons}")
@@ -34,9 +40,7 @@ def entries(run: Run, task: SavedTask, generator: str) -> list[dict[str, Any]]:
         )
     configs = {
         "engine": run.engine,
-        "repetition_penalty": task.conditions.get("repetition_penalty", 1.0),
-        "temperature": task.conditions.get("temperature"),
-        "top_p": task.conditions.get("top_p", 1.0),
+        **{key: task.conditions.get(key) for key in _DECODING},
         "max_tokens": task.conditions.get("max_gen_toks"),
     }
     written = []
@@ -66,6 +70,11 @@ def departures(task: SavedTask) -> Iterator[str]:
     conditions = task.conditions
     if temperature := conditions.get("temperature"):
         yield f"the leaderboard decodes greedily, and this run at temperature {temperature}"
+    if unsent := [key for key in _DECODING if conditions.get(key) is None]:
+        yield (
+            f"the file has null for {', '.join(unsent)}: the run sent none, so the default of the "
+            "model or its server applied"
+        )
     if not conditions.get("thinking") and (budget := conditions.get("max_gen_toks")) != BUDGET:
         yield f"the leaderboard allows {BUDGET} new tokens, and this run {budget}"
     if task.terms.get(SYSTEM_INSTRUCTION):
@@ -73,10 +82,12 @@ def departures(task: SavedTask) -> Iterator[str]:
 
 
 def _unfit(task: SavedTask) -> str:
-    if task.recipe["benchmark"] == "zebralogic_generated":
-        return "has generated puzzles, not the official ones"
-    if task.recipe["benchmark"] != "zebralogic":
-        return "is not made of the official grid puzzles"
-    if task.recipe["method"] == "best_of_n":
+    method, benchmark = task.method, task.method.benchmark
+    if benchmark.labels:
+        return f"is not the published task ({', '.join(benchmark.labels)})"
+    if task.recipe["benchmark"] != OFFICIAL_RECIPE["benchmark"]:
+        generated = ", but of generated puzzles" if isinstance(benchmark, Scalable) else ""
+        return f"is not made of the official grid puzzles{generated}"
+    if method.samples > 1:
         return "has many samples for a puzzle"
-    return "is multi-turn and assisted" if task.method.assisted else "is multi-turn"
+    return "is multi-turn and assisted" if method.assisted else "is multi-turn"

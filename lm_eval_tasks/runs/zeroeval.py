@@ -16,8 +16,6 @@ from lm_eval_tasks.scorers.thinking import TAG
 from lm_eval_tasks.secrets import without_login, without_secrets
 from lm_eval_tasks.settings import Settings
 
-_IDLE = {"top_p": 1, "repetition_penalty": 1}
-
 
 class _Entry(BaseModel):
     id: str = Field(validation_alias=AliasChoices("id", "session_id"))
@@ -49,7 +47,7 @@ def read_zeroeval(path: Path, content: Sequence[object]) -> Run:
     decoding = {
         "max_gen_toks" if key == "max_tokens" else key: value
         for key, value in configs.items()
-        if value != _IDLE.get(key)
+        if value is not None
     }
     notes = []
     if tagged := sum(bool(TAG.search(sample.response)) for sample in samples):

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from lm_eval_tasks.generators.mathgap import generate_problem
-from lm_eval_tasks.reports import conflicts, page, published
+from lm_eval_tasks.reports import efforts, page, published
 from lm_eval_tasks.scorers.grid import write_grid
 from tests.runs.saving import official, printed, save, solver
 from tests.support.programs import loop_reply
@@ -40,14 +40,15 @@ def test_the_figures_of_best_of_n_are_labelled_and_fetch_nothing(tmp_path, capsy
         save(tmp_path, f"run/step{step}", solver(step / 400), f"{TASK}_bon", FEW | {"samples": 4})
     text = page_of(tmp_path, capsys)
     axes = {
+        "Overall score against training step": "Training step",
         "Score": "majority_acc (%)",
         "Outcomes": "Problems (%)",
-        "Score against training step": "Training step",
-        "Best of N": "Samples (N)",
-        "Accuracy against search space": "Search space (log₁₀ of the possible grids)",
-        "Accuracy against Z3 conflicts": "Z3 conflicts (mean of each range)",
-        "Accuracy by houses and attributes": "Houses",
-        "Reply length against difficulty": "Reply length (characters)",
+        "Best of N: any sample is right": "Samples (N)",
+        "Best of N: majority vote": "majority_at_N (%)",
+        "Accuracy against log10 search space": "Log10 search space",
+        "Accuracy against Z3 conflicts": "Z3 conflicts",
+        "Reply length against log10 search space": "Reply length (characters)",
+        "Reply length against Z3 conflicts": "Reply length (characters)",
     }
     drawn = figures(text)
     assert list(drawn) == list(axes)
@@ -85,7 +86,7 @@ def test_rounds_count_the_programs_fixed_and_broken(tmp_path, capsys):
     text = page_of(tmp_path, capsys)
     assert ["m", "0", "25.0", "25.0", "", ""] in rows(text)
     assert ["m", "1", "50.0", "75.0", "2", "1"] in rows(text)
-    assert "Round 1: judge, reply" in text
+    assert "Judge, reply" in text
     assert "Several solutions" in text
 
 
@@ -96,10 +97,10 @@ def test_mathgap_is_drawn_by_regime_with_its_error_rate(tmp_path, capsys):
 
     save(tmp_path, "m", reply, "mathgap_transfer,mathgap_transfer_iid", {"levels": [2], "count": 4})
     text = page_of(tmp_path, capsys)
-    words = figures(text)["transfer: accuracy by level and regime"]
-    assert {"zero-shot", "in-distribution", "Level (depth)"} <= set(words)
-    rates = [row[2] for row in rows(text) if row[:2] == ["zero-shot", "m"]]
-    assert rates[0].startswith("50.00 ["), "one in four is right after two steps"
+    words = figures(text)["m: mathgap_transfer by method"]
+    assert {"mathgap_transfer", "mathgap_transfer_iid", "Depth"} <= set(words)
+    rates = rows(text)[rows(text).index(["run", "error per step (%)"]) + 1]
+    assert rates[1].startswith("50.00 ["), "one in four is right after two steps"
 
 
 @pytest.mark.usefixtures("data")
@@ -122,7 +123,7 @@ def test_failed_questions_show_their_options_and_answer(tmp_path, capsys):
 
 @pytest.mark.usefixtures("data")
 def test_a_full_run_stands_beside_the_paper_within_the_size_limit(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(conflicts, "MAX_PUZZLES", 8)
+    monkeypatch.setattr(efforts, "MAX_PROBLEMS", 8)
     monkeypatch.setattr(page, "MAX_BYTES", 600_000)
     puzzles = official()
 
@@ -137,7 +138,7 @@ def test_a_full_run_stands_beside_the_paper_within_the_size_limit(tmp_path, caps
     shown = text.count('class="failure"')
     assert f"800 failed; showing a subset of {shown}," in text
     assert "characters left out" in text
-    assert "a subset: 8 of the 1,000 puzzles" in text
+    assert "a subset: 8 of the 1,000 problems" in text
     assert ["mine", "this report", "20.0", "62.5", "0.0", "0.0", "0.0"] in [
         r[:7] for r in rows(text)
     ]

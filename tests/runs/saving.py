@@ -11,6 +11,7 @@ from lm_eval_tasks.data import files
 from tests.support.runs import right, run, wrong
 
 SMALL = {"sizes": ["2x2", "3x3"], "count": 10}
+USAGE = ("output_tokens", "truncated")
 KEY = "sk-not-for-anyone-1234"
 
 
@@ -74,9 +75,15 @@ def refusal(capture, *arguments):
 
 
 def rescored(capture, *arguments):
-    return json.loads(printed(capture, "rescore", *arguments, "--json").out)
+    """Less tokens and truncation, as the `scores` of a run are."""
+    tasks = json.loads(printed(capture, "rescore", *arguments, "--json").out)
+    return {name: {k: v for k, v in own.items() if k not in USAGE} for name, own in tasks.items()}
+
+
+def reported(capture, scratch, *arguments):
+    printed(capture, "compare", *arguments, "--output", scratch / "report.json")
+    return json.loads((scratch / "report.json").read_text())
 
 
 def compared(capture, scratch, *arguments):
-    printed(capture, "compare", *arguments, "--output", scratch / "report.json")
-    return json.loads((scratch / "report.json").read_text())["tasks"]
+    return reported(capture, scratch, *arguments)["tasks"]

@@ -1,0 +1,48 @@
+"""A comparison as Markdown. Whatever came from a file stays text."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tabulate import tabulate
+
+from lm_eval_tasks.reports import summary
+from lm_eval_tasks.reports.comparison import Comparison
+from lm_eval_tasks.reports.tables import Block, Table, one_line
+from lm_eval_tasks.reports.task_tables import METHOD, extent, task_tables
+
+_MARKUP = re.compile(r"[\\`*\[\]|~#$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def as_markdown(comparison: Comparison) -> str:
+    opening: list[Block] = [*summary.opening_tables(comparison), summary.legend(comparison)]
+    blocks = ["# Comparison of runs", *_blocks([f"{summary.heading(comparison)}.", *opening])]
+    blocks += [f"**{_literal(verdict)}**" for verdict in summary.verdicts(comparison)]
+    blocks += [*_flags(summary.warnings(comparison)), *_blocks(comparison.notes)]
+    for section in comparison.sections:
+        blocks += [f"## {_literal(section.title)}", *_blocks(section.blocks)]
+    for task in comparison.tasks:
+        verdict = f"**{_literal(task.verdict)}** " if len(comparison.runs) > 1 else ""
+        blocks.append(f"## {_literal(task.title)}")
+        blocks.append(verdict + _literal(f"{extent(task)}. {task.advice}".strip()))
+        blocks += [*_flags([*task.flags, *task.cautions]), *_blocks(task_tables(task))]
+    return "\n\n".join([*blocks, METHOD]) + "\n"
+
+
+def _flags(flags: Iterable[str]) -> list[str]:
+    return [f"> Flag: {_literal(flag)}" for flag in flags]
+
+
+def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
+    for block in blocks:
+        if not isinstance(block, Table):
+            yield _literal(block)
+            continue
+        if block.caption:
+            yield f"### {_literal(block.caption)}"
+        header, *rows = (list(map(_literal, row)) for row in (block.header, *block.rows))
+        yield tabulate(rows, header, tablefmt="pipe", disable_numparse=True)
+
+
+def _literal(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)
