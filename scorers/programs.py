@@ -4,18 +4,19 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.scorers.zebra import gold_grid
-from lm_eval_tasks.solvers.programs import Language, Verdict, limits, run_program
+from lm_eval_tasks.solvers.programs import Language, Verdict, limits, run_program, truth_letters
 from lm_eval_tasks.solvers.programs.verdict import NoVerdict
 from lm_eval_tasks.solvers.programs.zebra import solution_rows, zebra_declarations, zebra_premises
 from lm_eval_tasks.solvers.workers import Lost, run_jobs
 from lm_eval_tasks.solvers.zebra import cached_puzzle
 
-__all__ = ["ProgramGrade", "score_program", "score_programs", "zebra_declarations"]
+__all__ = ["ProgramGrade", "score_program", "score_programs", "truth_letters", "zebra_declarations"]
 
 _LOST = {
     Lost.CRASHED: NoVerdict(
@@ -46,24 +47,16 @@ def score_program(
     """Solve and grade the program in a reply, in this process.
 
     The problem has `options` and perhaps `answer`, or a zebra `puzzle` and perhaps `solution`.
-    For equations it needs only a numeric `answer`.
+    For equations it needs only a numeric `answer`. `prompt` holds the worked examples that the
+    model was shown, and `cut_off` is whether the reply hit its token budget, if that is known.
     """
-    text = answer_text(text)
-    if language == "equations":
-        return _grade(run_program(text, language, prompt=prompt, cut_off=cut_off), problem)
+    run = partial(run_program, answer_text(text), language, prompt=prompt, cut_off=cut_off)
     if "puzzle" not in problem:
-        return _grade(
-            run_program(
-                text, language, options=len(problem["options"]), prompt=prompt, cut_off=cut_off
-            ),
-            problem,
-        )
+        options = None if language == "equations" else problem["options"]
+        return _grade(run(options=options, problem=problem.get("context", "")), problem)
     if language != "constraints":
         raise LogicError(f"a zebra puzzle takes a constraints program, not {language!r}")
-    given = zebra_premises(cached_puzzle(problem["puzzle"]))
-    return _grade(
-        run_program(text, language, options=0, given=given, prompt=prompt, cut_off=cut_off), problem
-    )
+    return _grade(run(options=0, given=zebra_premises(cached_puzzle(problem["puzzle"]))), problem)
 
 
 def score_programs(jobs: Sequence[tuple[str, Mapping[str, Any], Language]]) -> list[ProgramGrade]:

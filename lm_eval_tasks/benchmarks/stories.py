@@ -16,7 +16,7 @@ from lm_eval_tasks.own.rows import Shape
 from lm_eval_tasks.scorers.grades import Metric
 from lm_eval_tasks.scorers.programs import ProgramGrade
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.programs import Language
+from lm_eval_tasks.solvers.programs import Language, check_options
 
 LANGUAGES: dict[str, Language] = {"folio": "fol", "proofwriter": "rules", "ar_lsat": "constraints"}
 BUDGET, DIRECT_BUDGET = 1024, 16
@@ -83,6 +83,9 @@ class StoryQuestions(MultipleChoice, Formalizable):
     def statement(self, problem: Problem) -> str:
         context, question = problem["context"].strip(), problem["question"].strip()
         return f"{context}\nQuestion: {question}\n{_options(problem)}"
+
+    def check_solvable(self, problem: Problem) -> None:
+        check_options(problem["options"], self.language)
 
     def language_guide(self) -> str:
         return GUIDES[self.language]

@@ -94,7 +94,11 @@ class LogicLM(Method[Formalizable]):
             return None
         language, examples = self.benchmark.language, self.benchmark.program_examples()
         program = extract_program(
-            answer_text(reply), language, prompt=examples, cut_off=reply.cut_off
+            answer_text(reply),
+            language,
+            prompt=examples,
+            problem=problem.get("context", ""),
+            cut_off=reply.cut_off,
         )
         solved = yield Solve(program, problem, language, reply.cut_off)
         verdict = solved.verdict

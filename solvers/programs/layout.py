@@ -3,43 +3,98 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from lm_eval_tasks.solvers.programs.markup import split_gloss
+from lm_eval_tasks.solvers.programs.constraints.parser import parse_statement
+from lm_eval_tasks.solvers.programs.fol.parser import parse_formula
+from lm_eval_tasks.solvers.programs.parsing import Parser
+from lm_eval_tasks.solvers.programs.rules.parser import parse_rule
 from lm_eval_tasks.solvers.programs.verdict import Language, Line, NoVerdict
 
 GLOSSARY = "Predicates:"
 """The heading of the section that only documents."""
-DECLARATION = re.compile(r"(\w+)\s*=\s*(?:\w*Sort|Function)\s*\(")
 Sections = Mapping[str, list[Line]]
 """Statements by heading. Those before any heading are under the empty string."""
+
+_CODE = re.compile(r"""(?:"[^"]*"|(?!\s//\s+[A-Za-z]+\s+\w|\s//\s*[A-Z]|\s//\s*[a-z]+$)[^#])*""")
+_QUESTION = re.compile(r"Question\s*(?::|$)")
+# "Derived facts" and "Analysis of the query" are no headings of a program, so any other word
+# beside a heading's own makes the line a sentence.
+_BESIDE_A_HEADING = {
+    "a", "additional", "all", "and", "are", "as", "based", "corrected", "define", "defined",
+    "defining", "definition", "definitions", "facts", "final", "first", "fol", "form", "formal",
+    "formalized", "formula", "formulas", "from", "given", "here", "in", "initial", "into", "is",
+    "known", "list", "logic", "logical", "mentioned", "of", "on", "order", "parse", "parsed",
+    "part", "predicate", "predicates", "problem", "representation", "revised", "rules", "section",
+    "step", "task", "the", "to", "translate", "translated", "translation", "updated", "used",
+    "write",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Layout:
     headings: Mapping[str, str]
     """Each heading as we write it, and a pattern for the words that models use for it."""
+    parser: Parser[Any]
+
+    @property
+    def first(self) -> str:
+        """The heading of the first section that states something."""
+        return next(heading for heading in self.headings if heading != GLOSSARY)
 
     @property
     def last(self) -> str:
         """The heading of the section that asks the question."""
         return list(self.headings)[-1]
 
-    def heading(self, word: str) -> str | None:
-        found = (h for h, words in self.headings.items() if re.fullmatch(words, word.lower()))
-        return next(found, None)
+    def heading(self, title: str) -> str | None:
+        """The heading that a title such as "Step 2: Logic rules" stands for."""
+        found = None
+        for word in re.findall(r"[^\W\d_]+", title.lower()):
+            named = next((h for h, own in self.headings.items() if re.fullmatch(own, word)), None)
+            if not named and word not in _BESIDE_A_HEADING:
+                return None
+            found = found or named
+        return found
 
 
 LAYOUTS: Mapping[Language, Layout] = {
     "fol": Layout(
-        {GLOSSARY: "predicates?|constants", "Premises:": "premises?", "Conclusion:": "conclusions?"}
+        {
+            GLOSSARY: "predicates?|constants|functions",
+            "Premises:": "premises?|axioms|facts|rules",
+            "Conclusion:": "conclusions?|questions?|query|goal|hypothesis|prove",
+        },
+        parse_formula,
     ),
     "rules": Layout(
-        {GLOSSARY: "predicates?", "Facts:": "facts?", "Rules:": "rules?", "Query:": "query|queries"}
+        {
+            GLOSSARY: "predicates?",
+            "Facts:": "facts?",
+            "Rules:": "rules?",
+            "Query:": "query|queries|question|goal",
+        },
+        parse_rule,
     ),
     "constraints": Layout(
-        {"# Declarations": "declarations?", "# Constraints": "constraints", "# Options": "options"}
+        {
+            "# Declarations": "declarations?",
+            "# Constraints": "constraints",
+            "# Options": "options|choices|queries",
+        },
+        parse_statement,
     ),
 }
+
+
+def split_gloss(text: str) -> tuple[str, str]:
+    """A line's code, without a comment, and its gloss."""
+    code, _, gloss = text.partition(":::")
+    if code.startswith(("//", "% ")) or (code.startswith("Question") and _QUESTION.match(text)):
+        return "", gloss.strip()
+    if ("#" in code or "//" in code) and (match := _CODE.match(code)):
+        code, gloss = match[0], gloss or code[match.end() :].lstrip("#/ ")
+    return code.strip(), gloss.strip()
 
 
 def read_sections(program: str, language: Language) -> Sections:
@@ -55,10 +110,11 @@ def read_sections(program: str, language: Language) -> Sections:
     return sections
 
 
-def only_statement(sections: Sections, heading: str) -> Line:
+def only_statement(sections: Sections, language: Language) -> Line:
     """The conclusion or the query. To choose among several would be a guess."""
-    lines = sections[heading]
-    if len({line.code for line in lines}) != 1:
-        why = f"the program must end with the heading `{heading}` and exactly one statement."
+    layout = LAYOUTS[language]
+    lines = sections[layout.last]
+    if len({layout.parser.attempt(line.code) or line.code for line in lines}) != 1:
+        why = f"the program must end with the heading `{layout.last}` and exactly one statement."
         raise NoVerdict("syntax", why, lines)
     return lines[0]

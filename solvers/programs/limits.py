@@ -2,10 +2,12 @@
 
 MAX_REPLY = 500_000
 """Characters in a reply, after its thinking."""
-MAX_PROGRAM = 50_000
+MAX_PROGRAM = 250_000
 """Characters in the program that is taken from a reply."""
 MAX_LINE = 5_000
 """Characters in a statement."""
+CUT = "[cut: too long]"
+"""What stands for the rest of a line or a program that is past its limit."""
 MAX_DEPTH = 100
 """Levels in a statement's tree."""
 MAX_DIGITS = 18
@@ -22,12 +24,18 @@ MAX_RULE_STEPS = 1_000_000
 """Arguments matched or filled in during forward chaining."""
 MAX_UNKNOWNS = 20_000
 """Pairs of arguments and results over all functions; `bool` and `int` count as one result."""
+MAX_RANGE = 1_000
+"""Numbers in a `range`."""
 MAX_GROUNDING_STEPS = 300_000
 """Expressions evaluated while binders are expanded."""
 MAX_GROUNDING_TEXT = 10_000_000
 """Characters of Z3 input built while binders are expanded."""
 FOL_WORK = 1_000_000
-"""Z3 resource units (`rlimit`) for one first-order program."""
+"""Z3 resource units (`rlimit`) for one search of a first-order program."""
+MODEL_SIZES = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24)
+"""The numbers of individuals among which a finite model is sought."""
+MAX_MODEL_TEXT = 1_000_000
+"""Characters of Z3 input for a first-order program whose quantifiers are written out."""
 CONSTRAINTS_WORK = 30_000_000
 """Z3 resource units for one constraints program."""
 MAX_CONFLICTS = 50_000

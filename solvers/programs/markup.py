@@ -1,103 +1,93 @@
-"""Take a chat model's markup off each line, and tell statements from sentences."""
+"""Cut a reply into rows: one for each statement, heading or sentence, without its markup."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import Enum, auto
-from functools import cached_property
+from functools import lru_cache
+from typing import NamedTuple
 
-from lm_eval_tasks.solvers.programs.limits import MAX_LINE
+from lm_eval_tasks.solvers.programs.layout import split_gloss
+from lm_eval_tasks.solvers.programs.limits import CUT, MAX_LINE
+from lm_eval_tasks.solvers.programs.lines import Kind, looks_like_code, read_line
+from lm_eval_tasks.solvers.programs.notation import plain
+from lm_eval_tasks.solvers.programs.verdict import Language
 
-CUT = "[cut: too long]"
-
-_FENCE = re.compile(r"(?:```+|~~~+)[\w+-]*")
+_FENCE = re.compile(r"(?:```+|~~~+) ?[\w+-]*")
 _MARKER = re.compile(
-    r"(?:[-*+•>]\s+|\(?\d{1,3}[.)]\s+"
-    r"|\**(?i:(?:clue|premise|fact|rule|constraint|p) ?\d{1,3})\**[:.]\**\s+)*"
+    r"(?:[-*+•◦‣–>]\s+|\(?\d{1,3}[.)](?:\s+|(?=[A-Z¬∀∃!]))|\[\d{1,3}\]\s+"
+    r"|(?i:(?:clue|constraint|p) ?\d{1,3})[:.]\s+)*"
 )
-_WRAPPED = re.compile(r"`([^`]+)`\.?|\*\*([^*]+)\*\*|\$+([^$]+)\$+|\\[(\[](.+)\\[)\]]")
-_CODE = re.compile(r"""(?:"[^"]*"|(?!\s//\s+[A-Za-z]+\s+\w|\s//\s+[A-Z])[^#])*""")
-_QUESTION = re.compile(r"\**Question\**\s*(?::|$)")
-_FORMAL = re.compile(r"\w\(|\w \([\w$]+[,)]\s*[\w$]*\)?$|[∀∃¬∧∨⊕→↔=<≠≤≥&|\\]|>>>|\S ?> ?\S")
-_INFIX = r"(?!(?i:and|or|xor|not|in|mod|if|else|implies)\b)"
-_SENTENCE = re.compile(
-    rf"""^[(*"]*(?!(?i:not|forall|exists)\b|if\b)[A-Za-z][\w'’]*[*,:.!]*\s+{_INFIX}[\w`*"¬∀∃]"""
-    rf"|[)`] {_INFIX}[a-z]+ [a-z]+\b"
+_HEADING_TAG = re.compile(
+    r"<(predicates|premises|conclusion|facts|rules|query|declarations|constraints|options)>"
 )
-_BARE_ANSWER = re.compile(r"true|false|unknown|uncertain|none", re.IGNORECASE)
+_TABLE_RULE = re.compile(r"\|[-:| ]+\|")
+_PYTHON = re.compile(r"(?:from z3 )?import [\w*, ]+|\w+ = (?:z3\.)?Solver\(\)")
+_ADDED = re.compile(r"^(?:s|solver)\.add\(")
+_RUN_ON = re.compile(r"-{6,}")
+_DECORATION = re.compile(r"""[-*_#="{}\\|:.` ─━]*""")
 _OPENING = 80  # enough of a line to tell its kind
-_JOINERS = tuple("∧∨⊕→↔&|")
+_ARROWS = ("→", "⇒", "->", "=>")
+_JOINERS = (*_ARROWS, *"∧∨⊕↔&|", ">>>", ":-", "==")
 
 
-class Kind(Enum):
-    STATEMENT = auto()
-    COMMENT = auto()
-    DOUBTFUL = auto()
-    """A sentence with a formula in it, or one bare word."""
-    PROSE = auto()
-
-
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     text: str
+    kind: Kind
+    number: int
+    """Of its first line in the reply."""
     block: int
-    """The number of the fenced block that holds the line, or 0."""
+    """The number of the fenced block that holds it, or 0."""
 
-    @cached_property
-    def kind(self) -> Kind:
-        return kind_of(self.text)
+    @property
+    def code(self) -> str:
+        return split_gloss(self.text)[0]
 
-
-def split_gloss(text: str) -> tuple[str, str]:
-    """A line's code, without a comment, and its gloss."""
-    code, _, gloss = text.partition(":::")
-    if _QUESTION.match(text) or code.startswith("//"):
-        return "", gloss.strip()
-    if ("#" in code or "//" in code) and (match := _CODE.match(code)):
-        code, gloss = match[0], gloss or code[match.end() :].lstrip("#/ ")
-    return code.strip(), gloss.strip()
+    @property
+    def gloss(self) -> str:
+        return split_gloss(self.text)[1]
 
 
-def kind_of(text: str) -> Kind:
-    code, _ = split_gloss(text)
-    if not code:
-        return Kind.COMMENT
-    if ":::" in text or code.endswith(CUT):
-        return Kind.STATEMENT
-    if _FORMAL.search(code):
-        return Kind.DOUBTFUL if _SENTENCE.search(code) else Kind.STATEMENT
-    is_word = code.isidentifier() and not _BARE_ANSWER.fullmatch(code)
-    return Kind.DOUBTFUL if is_word else Kind.PROSE
-
-
-def read_rows(text: str) -> list[Row]:
+def read_rows(text: str, language: Language) -> list[Row]:
     """The lines that are not blank, with a statement that spans several of them joined."""
-    rows: list[Row] = []
-    for row in _unfenced(text):
-        if rows and _continues(rows[-1].text, row.text):
-            row = Row(_bounded(f"{split_gloss(rows.pop().text)[0]} {row.text}"), row.block)
-        rows.append(row)
-    return rows
+    lines: list[tuple[str, int, int]] = []
+    for line, number, block in _unfenced(text, language):
+        before = lines[-1][0] if lines else ""
+        if _continues(before, line):
+            _, number, block = lines.pop()
+            line = _bounded(f"{split_gloss(before)[0]} {line}")
+        elif line.startswith(_ARROWS) and before and read_line(before, language)[1] is Kind.PROSE:
+            line = line.lstrip("→⇒-=> ")  # it leads from a sentence to its translation
+        lines.append((line, number, block))
+    return [Row(*read_line(line, language), number, block) for line, number, block in lines]
 
 
-def unwrap(text: str) -> str:
-    """Remove list markers, and the backticks, asterisks or dollars around a formula."""
-    code, mark, gloss = _MARKER.sub("", text.strip(), count=1).partition(":::")
-    if code.startswith("`") and code.count("`") == 1 and gloss.endswith("`"):
-        code, gloss = code[1:], gloss[:-1]
-    if wrapped := _WRAPPED.fullmatch(code.strip()):
-        code = "".join(wrapped.groups("")) + " "
-    return (code + mark + gloss).strip()
-
-
-def _unfenced(text: str) -> Iterator[Row]:
+def _unfenced(text: str, language: Language) -> Iterator[tuple[str, int, int]]:
     fences = 0
-    for raw in text.splitlines():
-        line = _bounded(raw.strip())
+    lines = [_bounded(raw.strip()) for raw in text.splitlines()]
+    for number, (line, following) in enumerate(zip(lines, [*lines[1:], ""], strict=False), 1):
         if _FENCE.fullmatch(line):
             fences += 1
-        elif (line := unwrap(line)).strip("="):
-            yield Row(line, fences if fences % 2 else 0)
+        elif line and not _TABLE_RULE.fullmatch(following) and (line := _unwrap(line, language)):
+            yield line, number, fences if fences % 2 else 0
+
+
+@lru_cache(maxsize=8192)
+def _unwrap(line: str, language: Language) -> str:
+    """Without list markers and markup. Nothing is left of a line that only decorates."""
+    if line[0] == line[-1] == "|" and " | " in line:
+        cells = (cell.strip() for cell in line.strip("|").split(" | "))
+        line = " : ".join(cell for cell in cells if cell.strip("0123456789.")).replace("\\|", "|")
+    if line.startswith("<"):
+        line = _HEADING_TAG.sub(r"\1: ", line, count=1)
+    code, mark, gloss = _MARKER.sub("", line, count=1).partition(":::")
+    if (bare := plain(code, language)) != code:
+        opened = next((wrap for wrap in ("`", "**") if code.count(wrap) % 2), "")
+        if opened and code.startswith(opened) and gloss.endswith(opened):  # it wraps the gloss too
+            bare, gloss = bare.removeprefix(opened), gloss.removesuffix(opened)
+        code = _MARKER.sub("", bare.strip(), count=1) + " "
+    line = (code + mark + gloss).strip()
+    if language == "constraints":
+        line = "" if _PYTHON.fullmatch(line) else _ADDED.sub("And(", line)
+    return "" if _DECORATION.fullmatch(line) and not _RUN_ON.fullmatch(line) else line
 
 
 def _bounded(line: str) -> str:
@@ -107,10 +97,20 @@ def _bounded(line: str) -> str:
 
 
 def _continues(before: str, after: str) -> bool:
-    if ":::" in before or not (code := split_gloss(before)[0]):
+    if not (code := split_gloss(before)[0]):
         return False
-    if after.startswith(":::"):
-        return kind_of(before) is Kind.STATEMENT
-    is_open = code.count("(") + code.count("[") > code.count(")") + code.count("]")
-    broken = code.endswith(("(", "[", ",", *_JOINERS)) or after.startswith((")", "]", *_JOINERS))
-    return is_open and broken and kind_of(before[:_OPENING]) is Kind.STATEMENT
+    if code.count("(") + code.count("[") > code.count(")") + code.count("]"):
+        listing = code.endswith(("(", "[", ","))
+        broken = code.endswith((*_JOINERS, " and", " or")) or after.startswith(
+            (")", "]", ":::", *_JOINERS, "and ", "or ")
+        )
+        return (listing or (broken and ":::" not in before)) and looks_like_code(code[:_OPENING])
+    if ":::" in before or code.startswith(_ARROWS):
+        return False
+    if after.startswith(":::") or (after.startswith("return ") and code.startswith("def ")):
+        return looks_like_code(code[:_OPENING])
+    if after.startswith(_JOINERS):
+        return looks_like_code(code[:_OPENING]) and looks_like_code(
+            after.lstrip("→⇒-=> ")[:_OPENING]
+        )
+    return code.endswith(_JOINERS) and looks_like_code(code[:_OPENING])

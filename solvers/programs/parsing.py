@@ -6,8 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from lark import Lark, Transformer, UnexpectedCharacters, UnexpectedToken
 
-from lm_eval_tasks.solvers.programs.limits import MAX_DEPTH, MAX_LINE
-from lm_eval_tasks.solvers.programs.markup import CUT
+from lm_eval_tasks.solvers.programs.limits import CUT, MAX_DEPTH, MAX_LINE
 from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict
 
 T = TypeVar("T")
@@ -20,8 +19,9 @@ class Parser(Generic[T]):
         self._grammar = grammar
         self._builder = builder
         self._hint = hint
-        # Several questions share a story, and a refined program keeps most of its lines.
-        self._parse = lru_cache(maxsize=1024)(self._tree)
+        # A line is parsed to find the program and again to solve it, and a refined program keeps
+        # most of its lines.
+        self._parse = lru_cache(maxsize=8192)(self._tree_or_fault)
 
     @cached_property
     def _lark(self) -> Any:
@@ -29,19 +29,27 @@ class Parser(Generic[T]):
         return Lark(grammar, parser="lalr", transformer=self._builder, maybe_placeholders=False)
 
     def __call__(self, line: Line) -> T:
-        if line.code.endswith(CUT):
-            raise NoVerdict("limit reached", f"a line is over {MAX_LINE} characters long.", [line])
-        try:
-            return self._parse(line.code)
-        except (UnexpectedCharacters, UnexpectedToken) as error:
-            raise NoVerdict("syntax", self._explain(line.code, error), [line]) from None
-        except NoVerdict as fault:
-            raise fault.at(line) from None
+        tree = self._parse(line.code)
+        if isinstance(tree, NoVerdict):
+            raise tree.at(line)
+        return tree
 
-    def _tree(self, code: str) -> T:
-        tree: T = self._lark.parse(code)
-        if len(code) > MAX_DEPTH and _too_deep(tree):
-            raise NoVerdict("limit reached", f"nesting is over {MAX_DEPTH} levels deep.")
+    def attempt(self, code: str) -> T | None:
+        """The tree, or None if the text is no statement."""
+        tree = self._parse(code)
+        return None if isinstance(tree, NoVerdict) else tree
+
+    def _tree_or_fault(self, code: str) -> T | NoVerdict:
+        if code.endswith(CUT):
+            return NoVerdict("limit reached", f"a line is over {MAX_LINE} characters long.")
+        try:
+            tree: T = self._lark.parse(code)
+            if len(code) > MAX_DEPTH:
+                check_depth(tree)
+        except (UnexpectedCharacters, UnexpectedToken) as error:
+            return NoVerdict("syntax", self._explain(code, error))
+        except NoVerdict as fault:
+            return NoVerdict(fault.reason, fault.why)  # without the traceback's frames
         return tree
 
     def _explain(self, code: str, error: UnexpectedCharacters | UnexpectedToken) -> str:
@@ -57,7 +65,11 @@ class Parser(Generic[T]):
         return f"cannot read `{code[start : start + 20]}` at column {start + 1}. {self._hint}"
 
 
-def _too_deep(tree: object) -> bool:
+def too_deep() -> NoVerdict:
+    return NoVerdict("limit reached", f"nesting is over {MAX_DEPTH} levels deep.")
+
+
+def check_depth(tree: object) -> None:
     pending = [(tree, 0)]
     while pending:
         node, depth = pending.pop()
@@ -65,6 +77,5 @@ def _too_deep(tree: object) -> bool:
             pending += [(child, depth) for child in node]
         elif is_dataclass(node):
             if depth == MAX_DEPTH:
-                return True
+                raise too_deep()
             pending += [(child, depth + 1) for child in vars(node).values()]
-    return False

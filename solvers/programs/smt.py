@@ -26,6 +26,11 @@ def memory_errors() -> Iterator[None]:
         raise
 
 
+def undecided() -> NoVerdict:
+    why = "the solver could not decide the program within its budget. Simplify it."
+    return NoVerdict("limit reached", why)
+
+
 class Theory:
     """Numbered premises in a context of their own, so earlier programs cannot steer the search."""
 
@@ -36,6 +41,7 @@ class Theory:
         work: int,
         *,
         ground: bool = False,
+        patterns: bool = True,
     ) -> None:
         self._context = z3.Context()
         # The default solver picks among tactics by the clock.
@@ -43,6 +49,8 @@ class Theory:
         self._solver.set(ctrl_c=False)
         if ground:  # several times as fast on large puzzles
             self._solver.set("arith.solver", 2, "relevancy", 0)
+        if not patterns:  # instances that match a pattern can make new matches without end
+            self._solver.set(ematching=False)
         self._work = work
         self._solver.from_string(preamble)
         self._switches = 0
@@ -50,12 +58,16 @@ class Theory:
 
     def allows(self, formula: str = "true") -> bool:
         """Whether the premises and a formula can hold together."""
+        allowed = self.may_allow(formula)
+        if allowed is None:
+            raise undecided()
+        return allowed
+
+    def may_allow(self, formula: str) -> bool | None:
+        """The same, or None if the budget does not settle it."""
         switches = [switch for _, switch in self._premises]
         result = self._check([*switches, self._switch(formula)])
-        if result == z3.unknown:
-            why = "the solver could not decide the program within its budget. Simplify it."
-            raise NoVerdict("limit reached", why)
-        return bool(result == z3.sat)
+        return None if result == z3.unknown else bool(result == z3.sat)
 
     def values(self, unknowns: Mapping[str, bool]) -> dict[str, int | bool]:
         """The last solution found, for symbols that are each mapped to whether it is Boolean."""

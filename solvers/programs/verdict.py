@@ -10,6 +10,8 @@ from lm_eval_tasks.solvers.programs.limits import MAX_QUOTE, MAX_QUOTED_LINES
 Language = Literal["fol", "rules", "constraints", "equations"]
 Reason = Literal[
     "syntax",
+    "repeated example",
+    "cut off",
     "undeclared name",
     "sort mismatch",
     "contradictory premises",

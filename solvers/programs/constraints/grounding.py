@@ -1,10 +1,10 @@
 """Check an expression's sorts and expand its binders, which leaves a term without quantifiers."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations, product
 
-from lm_eval_tasks.solvers.programs.constraints import terms, values
+from lm_eval_tasks.solvers.programs.constraints import built_ins, terms, values
+from lm_eval_tasks.solvers.programs.constraints.built_ins import Entry
 from lm_eval_tasks.solvers.programs.constraints.signature import (
     BOOL,
     INT,
@@ -19,52 +19,80 @@ from lm_eval_tasks.solvers.programs.constraints.tree import (
     Binders,
     Call,
     Chain,
+    Clause,
+    Comprehension,
+    Definition,
     Expression,
     Items,
     Name,
     Number,
 )
 from lm_eval_tasks.solvers.programs.constraints.values import Value, mismatch, truth
-from lm_eval_tasks.solvers.programs.limits import MAX_GROUNDING_STEPS, MAX_GROUNDING_TEXT
+from lm_eval_tasks.solvers.programs.limits import MAX_DEPTH, MAX_GROUNDING_STEPS, MAX_GROUNDING_TEXT
 from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict
 
 Scope = Mapping[str, Value]
-_ARITIES = {"not": 1, "abs": 1, "implies": 2, "iff": 2, "xor": 2, "if": 3, "ifthenelse": 3}
-_FOLDS = ("And", "Or", "ForAll", "Exists", "Count", "Sum", "Distinct")
-_BUILT_INS = (*_FOLDS, "Not", "Abs", "Implies", "Iff", "Xor", "If")
-_FOLD_NAMES = frozenset(name.lower() for name in _FOLDS)
+# A helper's body adds to the depth of the statement that uses it, and a list counts as a level.
+_NESTING = 2 * MAX_DEPTH + 2
 
 
 class Grounder:
-    def __init__(self, signature: Signature) -> None:
+    def __init__(self, signature: Signature, helpers: Mapping[str, Definition]) -> None:
         self._signature = signature
+        self._helpers = helpers
+        self.unused = dict(helpers)
         self._steps = 0
         self._text = 0
+        self._depth = 0
 
     def formula(self, expression: Expression, line: Line) -> str:
+        return terms.text(self.condition(expression, line))
+
+    def condition(self, expression: Expression, line: Line) -> Term:
         try:
-            return terms.text(truth(self._value(expression, {})))
+            return truth(self.value(expression, {}))
         except NoVerdict as fault:
             raise fault.at(line) from None
 
-    def _value(self, expression: Expression, scope: Scope) -> Value:
+    def value(self, expression: Expression, scope: Scope) -> Value:
+        self._descend()
         match expression:
             case Name(name):
                 value = scope.get(name) or self._named(name)
             case Number(number):
                 value = Value(INT, number)
-            case Call(name, arguments) if name in self._signature.functions:
-                value = self._apply(self._signature.functions[name], arguments, scope)
-            case Call(name, arguments) if name.lower() in _FOLD_NAMES:
-                value = self._fold(name.lower(), self._operands(name, arguments, scope))
             case Call(name, arguments):
-                value = self._built_in(name, arguments, scope)
+                value = self.call(name, arguments, scope)
             case Chain():
                 value = self._chain(expression, scope)
-            case Items() | Binders():
+            case _:
                 raise NoVerdict("syntax", f"the list `{expression}` cannot stand here.")
+        self._depth -= 1
         self._spend(1, value.term, value.defined)
         return value
+
+    def call(self, name: str, arguments: Sequence[Expression], scope: Scope) -> Value:
+        if name in self._signature.functions:
+            return self._apply(self._signature.functions[name], arguments, scope)
+        if name in self._helpers:
+            return self.value(*self._expanded(name, arguments, scope))
+        key = built_ins.key(name)
+        if key in built_ins.BOUNDS and len(arguments) > 1:
+            count = built_ins.fold("count", self._entries(Items(tuple(arguments[:-1])), scope))
+            bound = self.value(arguments[-1], scope)
+            return Value(BOOL, self._compare(built_ins.BOUNDS[key], count, bound))
+        if key in built_ins.FOLDS:
+            entries = self._operands(name, arguments, scope)
+            if key == "distinct":
+                return Value(BOOL, all_of(self._differ(*pair) for pair in combinations(entries, 2)))
+            return built_ins.fold(key, entries)
+        if key not in built_ins.ARITIES:
+            raise undeclared("function", name, [*self._signature.functions, *built_ins.NAMES])
+        check_arity(name, built_ins.ARITIES[key], arguments)
+        return built_ins.apply(key, *[self.value(argument, scope) for argument in arguments])
+
+    def defines(self, name: str) -> bool:
+        return name in self._signature.functions or name in self._helpers
 
     def _named(self, name: str) -> Value:
         signature = self._signature
@@ -73,17 +101,27 @@ class Grounder:
         if homes := signature.homes.get(name):
             self._spend(len(homes) ** 2 - 1)
             return Value(homes[0], homes[0].codes[name], homes=homes)
-        if name in signature.functions:
-            return self._apply(signature.functions[name], (), {})
+        if self.defines(name):
+            return self.call(name, (), {})
         if name.lower() in ("true", "false"):
             return Value(BOOL, name.lower() == "true")
         if name in signature.sorts:
             raise mismatch(f"`{name}` is a sort. Name a member, or bind one with `[x:{name}]`.")
         raise undeclared("member or bound variable", name, [*signature.homes, *signature.numbers])
 
+    def _expanded(
+        self, name: str, arguments: Sequence[Expression], scope: Scope
+    ) -> tuple[Expression, Scope]:
+        """A helper's body, and the values of its parameters."""
+        helper = self._helpers[name]
+        self.unused.pop(name, None)
+        check_arity(name, len(helper.parameters), arguments)
+        given = (self.value(argument, scope) for argument in arguments)
+        return helper.body, dict(zip(map(str, helper.parameters), given, strict=True))
+
     def _apply(self, function: Function, arguments: Sequence[Expression], scope: Scope) -> Value:
-        _check_arity(function.name, len(function.domain), arguments)
-        given = [self._value(argument, scope) for argument in arguments]
+        check_arity(function.name, len(function.domain), arguments)
+        given = [self.value(argument, scope) for argument in arguments]
         cases = [
             self._cases(function, sort, value, written=not _is_computed(argument, scope))
             for sort, value, argument in zip(function.domain, given, arguments, strict=True)
@@ -118,67 +156,113 @@ class Grounder:
                 cases.append((candidate, holds))
         return cases
 
-    def _operands(self, name: str, arguments: Sequence[Expression], scope: Scope) -> list[Value]:
+    def _operands(self, name: str, arguments: Sequence[Expression], scope: Scope) -> list[Entry]:
+        quantifies = name.lower() in ("forall", "exists")
         match arguments:
-            case [Binders() as binders, body]:
-                return [self._value(body, inner) for inner in self._scopes(binders, scope)]
+            case [Binders(pairs), body]:
+                clauses = [Clause(v, Name(s) if isinstance(s, str) else s) for v, s in pairs]
             case [Binders(), *_]:
                 raise NoVerdict("syntax", f"`{name}` takes one expression after its binder list.")
-            case _ if name.lower() in ("forall", "exists") or not arguments:
+            case [Items(variables), body] if quantifies:
+                clauses = [self._binder(name, variable) for variable in variables]
+            case [variable, body] if quantifies:
+                clauses = [self._binder(name, variable)]
+            case [only] if self._is_list(only, scope):
+                return self._entries(only, scope)
+            case _ if quantifies or len(arguments) < built_ins.FOLDS[built_ins.key(name)]:
                 raise NoVerdict("syntax", f"write `{name}([x:sort], expression)`.")
-            case [Items(items)]:
-                return [self._value(item, scope) for item in items]
-            case [_] if name.lower() in ("count", "distinct"):
-                raise NoVerdict("syntax", f"write `{name}([x:sort], expression)`.")
+            # `Count([a, b], True)` does not mean one list of three.
+            case _ if built_ins.key(name) not in ("and", "or"):
+                return [(True, self.value(argument, scope)) for argument in arguments]
             case _:
-                return [self._value(argument, scope) for argument in arguments]
+                return self._entries(Items(tuple(arguments)), scope)
+        if len({clause.variable for clause in clauses}) < len(clauses):
+            raise NoVerdict("syntax", f"`{arguments[0]}` binds a variable twice.")
+        return self._entries(Comprehension(body, tuple(clauses)), scope)
 
-    def _scopes(self, binders: Binders, scope: Scope) -> Iterator[Scope]:
-        names = [name for name, _ in binders.pairs]
-        if len(set(names)) < len(names):
-            raise NoVerdict("syntax", f"`{binders}` binds a variable twice.")
-        sorts = [self._signature.finite_sort(sort) for _, sort in binders.pairs]
-        self._spend(math.prod(len(sort.members) for sort in sorts) * (1 + len(scope) // 20))
-        for members in product(*map(self._members, sorts)):
-            yield {**scope, **dict(zip(names, members, strict=True))}
+    def _binder(self, quantifier: str, variable: Expression) -> Clause:
+        """`x in sort`, or as in Z3 a constant that is declared with its sort."""
+        match variable:
+            case Chain((Name(name), source), ("in",)):
+                return Clause(name, source)
+            case Name(name) if (
+                constant := self._signature.functions.get(name)
+            ) and not constant.domain:
+                return Clause(name, Name(constant.result.name))
+        raise NoVerdict("syntax", f"write `{quantifier}([x:sort], expression)`.")
 
-    def _members(self, sort: Sort) -> list[Value]:
-        return [values.of_sort(sort, code) for code in sort.codes.values()]
+    def _is_list(self, expression: Expression, scope: Scope) -> bool:
+        match expression:
+            case Name(name) if name in scope or name in self._signature.homes:
+                return False
+            case Name(name) | Call(name) if name in self._helpers:
+                return isinstance(self._helpers[name].body, Items | Comprehension)
+            case Name(name):
+                return name in self._signature.sorts and name not in self._signature.functions
+            case Chain((first, *_), ("+", *_)):
+                return self._is_list(first, scope)
+            case Call(name):
+                return name in ("range", "list") and name not in self._signature.functions
+        return isinstance(expression, Items | Comprehension)
 
-    def _fold(self, name: str, operands: Sequence[Value]) -> Value:
-        if name in ("and", "forall"):
-            return Value(BOOL, all_of(map(truth, operands)))
-        if name in ("or", "exists"):
-            return Value(BOOL, any_of(map(truth, operands)))
-        if name == "distinct":
-            pairs = combinations(operands, 2)
-            return Value(BOOL, all_of(self._compare("!=", *pair) for pair in pairs))
-        if name == "count":
-            return Value(INT, terms.total([terms.choice(truth(value), 1, 0) for value in operands]))
-        total = terms.total([values.number(value).term for value in operands])
-        return Value(INT, total, all_of(value.defined for value in operands))
+    def _entries(self, listed: Expression, scope: Scope) -> list[Entry]:
+        """The values of a list, a sort, a range or a comprehension. Lists in a list are joined."""
+        self._descend()
+        entries: list[Entry] = []
+        match listed:
+            case Items(items):
+                for item in items:
+                    nested = self._is_list(item, scope)
+                    entries += (
+                        self._entries(item, scope) if nested else [(True, self.value(item, scope))]
+                    )
+            case Comprehension(body, clauses):
+                entries = [
+                    (when, self.value(body, inner)) for when, inner in self._scopes(clauses, scope)
+                ]
+            case Name(name) if name in self._helpers:
+                entries = self._entries(*self._expanded(name, (), scope))
+            case Call(name, arguments) if name in self._helpers:
+                entries = self._entries(*self._expanded(name, arguments, scope))
+            case Name(name):
+                sort = self._signature.finite_sort(name)
+                entries = [(True, values.of_sort(sort, code)) for code in sort.codes.values()]
+            case Call("list", (inner,)):
+                entries = self._entries(inner, scope)
+            case Call("range", bounds):
+                numbers = built_ins.span([self.value(bound, scope) for bound in bounds])
+                entries = [(True, Value(INT, number)) for number in numbers]
+            case Chain(parts, signs) if set(signs) == {"+"}:
+                entries = [entry for part in parts for entry in self._entries(part, scope)]
+            case _:
+                raise NoVerdict("syntax", f"expected a list or a sort, but found `{listed}`.")
+        self._depth -= 1
+        self._spend(1 + len(entries) // 4)
+        return entries
 
-    def _built_in(self, name: str, arguments: Sequence[Expression], scope: Scope) -> Value:
-        key = name.lower()
-        if key not in _ARITIES:
-            raise undeclared("function", name, [*self._signature.functions, *_BUILT_INS])
-        _check_arity(name, _ARITIES[key], arguments)
-        first, *rest = [self._value(argument, scope) for argument in arguments]
-        if key == "abs":
-            _, term, defined, _ = values.number(first)
-            negative = terms.binary("<", term, 0)
-            return Value(INT, terms.choice(negative, terms.binary("-", 0, term), term), defined)
-        if key in ("if", "ifthenelse"):
-            return values.conditional(truth(first), *rest)
-        if key == "not":
-            return Value(BOOL, negation(truth(first)))
-        if key == "implies":
-            return Value(BOOL, any_of([negation(truth(first)), truth(rest[0])]))
-        same = terms.binary("=", truth(first), truth(rest[0]))
-        return Value(BOOL, same if key == "iff" else negation(same))
+    def _scopes(self, clauses: Sequence[Clause], scope: Scope) -> list[tuple[Term, Scope]]:
+        """Each way to give the variables values, after the condition that the filters pass it."""
+        scopes: list[tuple[Term, Scope]] = [(True, scope)]
+        for clause in clauses:
+            outer, scopes = scopes, []
+            for earlier, names in outer:
+                entries = self._entries(clause.source, names)
+                self._spend(len(entries) * (1 + len(names) // 20))
+                for listed, member in entries:
+                    inner = {**names, clause.variable: member}
+                    passed = [truth(self.value(test, inner)) for test in clause.filters]
+                    if (when := all_of([earlier, listed, *passed])) is not False:
+                        self._spend(0, when)
+                        scopes.append((when, inner))
+        return scopes
+
+    def _differ(self, first: Entry, second: Entry) -> Term:
+        self._spend(0, first[0], second[0])
+        differ = self._compare("!=", first[1], second[1])
+        return any_of([negation(first[0]), negation(second[0]), differ])
 
     def _chain(self, chain: Chain, scope: Scope) -> Value:
-        left = self._value(chain.operands[0], scope)
+        left = self.value(chain.operands[0], scope)
         links = zip(chain.operators, chain.operands[1:], strict=True)
         if chain.operators[0] in "+-*%":
             for sign, operand in links:
@@ -187,26 +271,21 @@ class Grounder:
         results = []
         for sign, operand in links:
             if sign.endswith("in"):
-                found = any_of(self._compare("==", left, v) for v in self._listed(operand, scope))
+                found = any_of(
+                    all_of([when, self._compare("==", left, value)])
+                    for when, value in self._entries(operand, scope)
+                )
                 results.append(found if sign == "in" else negation(found))
                 if len(chain.operators) > 1:
                     raise NoVerdict("syntax", "put brackets around `x in [...]`.")
             else:
-                right = self._value(operand, scope)
+                right = self.value(operand, scope)
                 results.append(self._compare(sign, left, right))
                 left = right
         return Value(BOOL, all_of(results))
 
-    def _listed(self, expression: Expression, scope: Scope) -> list[Value]:
-        match expression:
-            case Items(items):
-                return [self._value(item, scope) for item in items]
-            case Name(name):
-                return self._members(self._signature.finite_sort(name))
-        raise NoVerdict("syntax", "`in` takes a list or a sort.")
-
     def _calculate(self, left: Value, sign: str, right: Expression, scope: Scope) -> Value:
-        result = values.calculate(sign, left, self._value(right, scope))
+        result = values.calculate(sign, left, self.value(right, scope))
         self._spend(len(left.sort.members) // 20, result.term)
         return result
 
@@ -215,6 +294,11 @@ class Grounder:
         repeats = 1 if left.sort is right.sort else 1 + len(left.sort.members)
         self._spend(repeats, left.term, right.term, left.defined, right.defined, times=repeats)
         return values.compare(sign, left, right)
+
+    def _descend(self) -> None:
+        self._depth += 1
+        if self._depth > _NESTING:
+            raise NoVerdict("limit reached", "a helper uses itself, or helpers nest too deeply.")
 
     def _spend(self, steps: int, *built: Term, times: int = 1) -> None:
         self._steps += steps
@@ -232,7 +316,7 @@ def _is_computed(argument: Expression, scope: Scope) -> bool:
     return not isinstance(argument, Number)
 
 
-def _check_arity(name: str, expected: int, arguments: Sequence[Expression]) -> None:
+def check_arity(name: str, expected: int, arguments: Sequence[Expression]) -> None:
     if len(arguments) != expected:
         plural = "" if expected == 1 else "s"
         raise mismatch(f"`{name}` takes {expected} argument{plural}, not {len(arguments)}.")

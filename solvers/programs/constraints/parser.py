@@ -1,42 +1,38 @@
-"""Read a declaration or an expression."""
+"""Read a statement: an expression, a declaration or a helper's definition."""
 
-from collections.abc import Callable
-from typing import Any
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from lark import Token, Transformer
 
+from lm_eval_tasks.solvers.programs.constraints.declarations import assignment
 from lm_eval_tasks.solvers.programs.constraints.tree import (
     Binders,
     Call,
     Chain,
-    Declaration,
+    Clause,
+    Comprehension,
+    Definition,
     Expression,
-    FunctionDeclaration,
     Items,
     Name,
     Number,
-    SortDeclaration,
+    Statement,
 )
 from lm_eval_tasks.solvers.programs.limits import MAX_DIGITS
 from lm_eval_tasks.solvers.programs.parsing import Parser
 from lm_eval_tasks.solvers.programs.verdict import NoVerdict
 
-_WORD = r"""
-word: WORD
-WORD: /[0-9][\w.]*(:[0-9][\w.]*)?|\w+(['’]\w+)?|"[^"]+"|'[^']+'/
-"""
-_DECLARATION = r"""
-?start: WORD "=" SORT "(" "[" _member ("," _member)* ","? "]" ")" -> sort
-    | WORD "=" "Function" "(" "[" (union ("," union)*)? "]" "->" _result ")" -> function
-_member: word | negative
-negative: "-" word
-_result: union | "[" union "]"
-union: WORD ("+" WORD)*
-SORT: "EnumSort" | "IntSort"
-"""
 # Python's precedence, but `&` and `|` are as loose as `and` and `or`: nothing here is bitwise.
-_EXPRESSION = r"""
-?start: expression ","?
+_GRAMMAR = r"""
+?start: _statement (";" | ".")?
+_statement: conditions | assigned | defined
+conditions: _expressions
+assigned: _expressions _ASSIGN (expression | function)
+function: _LAMBDA WORD ("," WORD)* ":" expression
+defined: _DEF WORD "(" _items? ")" ":" "return" expression
+
 ?expression: implication
     | implication _IFF implication -> iff
     | implication _IF implication _ELSE expression -> conditional
@@ -47,63 +43,87 @@ _EXPRESSION = r"""
 ?comparison: sum (COMPARISON sum)*
 ?sum: product ((PLUS | MINUS) product)*
 ?product: factor (TIMES factor)*
-?factor: word
+?factor: WORD -> word
     | MINUS factor -> minus
-    | WORD "(" _expressions? ")" -> call
+    | WORD "(" _items? ")" -> call
+    | WORD "(" comprehension ")" -> call
+    | WORD ("[" _expressions "]")+ -> call
     | "(" expression ")"
-    | "[" _expressions? "]" -> items
-    | "[" binder ("," binder)* "]" -> binders
+    | "(" expression "," _expressions ")" -> items
+    | "[" _items? "]" -> items
+    | "{" _expressions "}" -> items
+    | "[" comprehension "]"
 _expressions: expression ("," expression)* ","?
-binder: WORD ":" WORD
+_items: _item ("," _item)* ","?
+_item: expression | typed | "*" factor
+typed: WORD ":" sum
+comprehension: expression clause+
+clause: _FOR WORD _IN sum (_IF implication)*
 
-_IFF.3: /<[-=]>|↔/
-_IMPLIES.3: /[-=]>|→|(implies|Implies)\b/
+WORD: /[0-9](\w|\.+(?=\w)|(?<=[A-Za-z])\.)*(:[0-9][\w.]*)?|\w+(['’]\w+)?|"[^"]+"|'[^']+'/
+_ASSIGN: /:?=(?![=>])/
+_DEF.2: /def\s/
+_LAMBDA.2: /lambda\s/
+_FOR.2: /for\b/
+_IN.2: /in\b/
+_IFF.3: /<[-=]>|[↔⇔⟺]|iff\b/
+_IMPLIES.3: /(-|==?)>|>>>?|[→⇒⟹]|(implies|Implies)\b/
 _IF.2: /if\b/
 _ELSE.2: /else\b/
 _OR.2: /\|\|?|∨|(or|Or|OR)\b/
 _AND.2: /&&?|∧|(and|And|AND)\b/
 _NOT.2: /[~¬]|!(?!=)|not\b/
-COMPARISON.2: /[=!<>]=|[<>≠≤≥]|(not\s+)?in\b/
+COMPARISON.2: /[=!<>]=|[<>≠≤≥∈∉]|(not\s+)?in\b/
 PLUS: "+"
-MINUS: "-"
-TIMES.2: /[*%]|mod\b/
+MINUS: /[-−]/
+TIMES.2: /[*%×]|mod\b/
 """
-_SPELLINGS = {"≠": "!=", "≤": "<=", "≥": ">=", "mod": "%"}
+_SPELLINGS = {
+    "≠": "!=", "≤": "<=", "≥": ">=", "mod": "%", "∈": "in", "∉": "not in", "−": "-", "×": "*",
+}  # fmt: skip
+_SPAN = re.compile(r"([0-9]+)\.\.\.?([0-9]+)")
+
+
+class _Typed(NamedTuple):
+    variable: str
+    sort: Expression
 
 
 def _call(name: str) -> Callable[[Any, list[Expression]], Call]:
     return lambda _, arguments: Call(name, tuple(arguments))
 
 
-class _Builder(Transformer[Token, Any]):
+class _Builder(Transformer[Token, Statement]):
     iff = _call("Iff")
     implication = _call("Implies")
     disjunction = _call("Or")
     conjunction = _call("And")
     negated = _call("Not")
 
-    def word(self, tokens: list[Token]) -> Name | Number:
+    def conditions(self, parts: list[Expression]) -> Expression:
+        return parts[0] if len(parts) == 1 else Call("And", tuple(parts))
+
+    def assigned(self, children: list[Any]) -> Statement:
+        *targets, value = children
+        if not isinstance(value, Definition):
+            return assignment(targets, value)
+        if len(targets) > 1 or not isinstance(targets[0], Name):
+            raise NoVerdict("syntax", "write a helper as `name(a, b) = expression`.")
+        return Definition(targets[0].text, value.parameters, value.body)
+
+    def function(self, children: list[Any]) -> Definition:
+        return Definition("", tuple(Name(str(name)) for name in children[:-1]), children[-1])
+
+    def defined(self, children: list[Any]) -> Statement:
+        return assignment([self.call(children[:-1])], children[-1])
+
+    def word(self, tokens: list[Token]) -> Expression:
         (text,) = tokens
-        if not (text.isascii() and text.isdigit()):
-            return Name(text[1:-1] if text[0] in "\"'" else str(text))
-        if len(text) > MAX_DIGITS:
-            raise NoVerdict("limit reached", f"a number has over {MAX_DIGITS} digits.")
-        return Number(int(text))
-
-    def negative(self, children: list[Name | Number]) -> Name | Number:
-        (word,) = children
-        return Number(-word.value) if isinstance(word, Number) else Name(f"-{word.text}")
-
-    def union(self, names: list[Token]) -> tuple[str, ...]:
-        return tuple(map(str, names))
-
-    def sort(self, children: list[Any]) -> SortDeclaration:
-        name, kind, *members = children
-        return SortDeclaration(str(name), tuple(members), kind == "IntSort")
-
-    def function(self, children: list[Any]) -> FunctionDeclaration:
-        name, *domain, result = children
-        return FunctionDeclaration(str(name), tuple(domain), result)
+        if span := _SPAN.fullmatch(text):
+            return Call("range", (Number(_integer(span[1])), Number(_integer(span[2]) + 1)))
+        if text.isascii() and text.isdigit():
+            return Number(_integer(text))
+        return Name(text[1:-1] if text[0] in "\"'" else str(text))
 
     def conditional(self, children: list[Expression]) -> Call:
         then, condition, otherwise = children
@@ -122,27 +142,53 @@ class _Builder(Transformer[Token, Any]):
         return Chain((Number(0), operand), ("-",))
 
     def call(self, children: list[Any]) -> Call:
-        return Call(str(children[0]), tuple(children[1:]))
+        """`ForAll(x:sort, ...)` has lost the brackets of its binder list."""
+        name, *arguments = children
+        typed = max(
+            (n for n, item in enumerate(arguments, 1) if isinstance(item, _Typed)), default=0
+        )
+        binders = [_binders(arguments[:typed])] if typed else []
+        return Call(str(name), (*binders, *arguments[typed:]))
 
-    def items(self, children: list[Expression]) -> Items:
-        return Items(tuple(children))
+    def items(self, children: list[Any]) -> Items | Binders:
+        typed = any(isinstance(child, _Typed) for child in children)
+        return _binders(children) if typed else Items(tuple(children))
 
-    def binder(self, names: list[Token]) -> tuple[str, str]:
-        return str(names[0]), str(names[1])
+    def typed(self, children: list[Any]) -> _Typed:
+        return _Typed(str(children[0]), children[1])
 
-    def binders(self, pairs: list[tuple[str, str]]) -> Binders:
-        return Binders(tuple(pairs))
+    def comprehension(self, children: list[Any]) -> Comprehension:
+        return Comprehension(children[0], tuple(children[1:]))
+
+    def clause(self, children: list[Any]) -> Clause:
+        return Clause(str(children[0]), children[1], tuple(children[2:]))
 
 
-parse_declaration: Parser[Declaration] = Parser(
-    _DECLARATION + _WORD,
+def _integer(text: str) -> int:
+    if len(text) > MAX_DIGITS:
+        raise NoVerdict("limit reached", f"a number has over {MAX_DIGITS} digits.")
+    return int(text)
+
+
+def _binders(items: Sequence[Expression | _Typed]) -> Binders:
+    """In `[a, b:sort]`, both variables have the sort."""
+    pairs: list[tuple[str, str | Expression]] = []
+    for item in reversed(items):
+        if isinstance(item, _Typed):
+            pairs.append(
+                (item.variable, item.sort.text if isinstance(item.sort, Name) else item.sort)
+            )
+        elif pairs and isinstance(item, Name):
+            pairs.append((item.text, pairs[-1][1]))
+        else:
+            raise NoVerdict("syntax", "write a binder list as `[x:sort, y:sort]`.")
+    return Binders(tuple(reversed(pairs)))
+
+
+parse_statement: Parser[Statement] = Parser(
+    _GRAMMAR,
     _Builder(),
-    "Declare `s = EnumSort([a, b])` or `f = Function([s1, s2] -> [r])`, where `r` is one "
-    "declared sort, `bool` or `int`. Write `==` for equality.",
-)
-parse_expression: Parser[Expression] = Parser(
-    _EXPRESSION + _WORD,
-    _Builder(),
-    "Use == != < <= > >= + - %, Abs, And, Or, Not, Implies, Xor, If and, with a list such as "
-    "[x:sort], ForAll, Exists, Count, Sum and Distinct.",
+    "Declare `s = EnumSort([a, b])` or `f = Function([s1, s2] -> [r])`. Use == != < <= > >= + - %, "
+    "Abs, And, Or, Not, Implies, Xor, If and, with a list such as [x:sort], ForAll, Exists, Count, "
+    "Sum and Distinct.",
 )

@@ -56,14 +56,33 @@ class Items:
 
 @dataclass(frozen=True)
 class Binders:
-    pairs: tuple[tuple[str, str], ...]
-    """Each variable with its sort."""
+    pairs: tuple[tuple[str, "str | Expression"], ...]
+    """Each variable with the name of its sort, or with a list."""
 
     def __str__(self) -> str:
         return f"[{', '.join(f'{variable}:{sort}' for variable, sort in self.pairs)}]"
 
 
-Expression = Name | Number | Call | Chain | Items | Binders
+@dataclass(frozen=True)
+class Clause:
+    variable: str
+    source: "Expression"
+    filters: tuple["Expression", ...] = ()
+
+    def __str__(self) -> str:
+        return " if ".join([f"for {self.variable} in {self.source}", *map(str, self.filters)])
+
+
+@dataclass(frozen=True)
+class Comprehension:
+    body: "Expression"
+    clauses: tuple[Clause, ...]
+
+    def __str__(self) -> str:
+        return f"[{self.body} {' '.join(map(str, self.clauses))}]"
+
+
+Expression = Name | Number | Call | Chain | Items | Binders | Comprehension
 
 
 @dataclass(frozen=True)
@@ -89,4 +108,21 @@ class FunctionDeclaration:
         return f"{self.name} = Function([{domain}] -> [{' + '.join(self.result)}])"
 
 
+@dataclass(frozen=True)
+class Definition:
+    """A helper. If the name already has a meaning, it is an equation that is written with `=`."""
+
+    name: str
+    parameters: tuple[Expression, ...]
+    body: Expression
+
+    @property
+    def head(self) -> Expression:
+        return Call(self.name, self.parameters) if self.parameters else Name(self.name)
+
+    def __str__(self) -> str:
+        return f"{self.head} = {self.body}"
+
+
 Declaration = SortDeclaration | FunctionDeclaration
+Statement = Expression | Declaration | Definition

@@ -1,139 +1,146 @@
 """Read a formula."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from lark import Token, Transformer
 
+from lm_eval_tasks.solvers.programs.fol.scope import Group, Leaf, Prefix, Unit, resolve
 from lm_eval_tasks.solvers.programs.fol.tree import (
     Atom,
     Compound,
     Connective,
+    Constant,
     Equal,
     Formula,
     Not,
-    Quantified,
     Quantifier,
     Term,
 )
 from lm_eval_tasks.solvers.programs.parsing import Parser
+from lm_eval_tasks.solvers.programs.verdict import NoVerdict
 
 # A group is parsed flat, because how far a binder reaches depends on where its variable is used.
+# A quantifier in words takes short variables only, or "all owls fly" would be a formula.
 _GRAMMAR = r"""
-start: group "."?
+start: group ("," group)* ("." | "?" | ";")?
 group: unit ((AND | OR | XOR | IMPLIES | IFF) unit)*
-unit: (NOT | ALL | SOME)* primary
+unit: (NOT | QUANTIFIER)* primary
 ?primary: term -> atom
+    | TRUTH -> truth
     | term (EQUAL | UNEQUAL) term -> equation
+    | CONNECTIVE group ("," group)+ ")" -> applied
+    | BINDER group ")" -> bound
     | "(" group ")"
     | "[" group "]"
-term: NAME ("(" term ("," term)* ")")?
+    | "{" group "}"
+term: NAME ("(" (term ("," term)*)? ")")?
 
-AND: /∧|&&?|\\(land|wedge)\b/
-OR: /∨|\|\|?|\\(lor|vee)\b/
-XOR: /[⊕⊻]|\\oplus\b/
-IMPLIES.2: /[→⇒⟶⟹]|[-=]>|\\([rR]ightarrow|to|implies)\b/
-IFF: /[↔⇔⟷⟺]|<[-=]>|\\([lL]eftrightarrow|iff)\b/
-NOT: /[¬~!]|\\(neg|lnot)\b/
+AND: /[∧^⋀]|&&?|\/\\|(?i:and)\b/
+OR: /[∨⋁]|\|\|?|\\\/|(?i:or)\b/
+XOR: /[⊕⊻]|(?i:xor)\b/
+IMPLIES.2: /[→⇒⟶⟹⊃]|(--?|==?)>|>>>|(?i:implies)\b/
+IFF: /[↔⇔⟷⟺≡]|<(--?|==?)>|(?i:iff|if and only if)\b/
+NOT.2: /[¬~∼!￢]|-(?=[A-Za-z]\w*\(|\()|(?i:not)\b(?!\s*[,)])/
 EQUAL: /==?/
-UNEQUAL: /≠|!=|\\neq?\b/
-ALL: /(∀|\\forall\b)/ VARIABLES
-SOME: /(∃|\\exists\b)/ VARIABLES
-VARIABLES: /\s*([a-z]\d*(?=[A-Z])|[^\W\d]\w*)(\s*,\s*[a-z]\d*\b)*\s*[.:,]?/
-NAME: /\w([\w’']|[.-](?=\w))*|"[^"]+"/
+UNEQUAL: /≠|!=/
+TRUTH: /[⊤⊥]/
+CONNECTIVE.3: /(And|Or|Xor|Implies|Iff|AND|OR|XOR|IMPLIES|IFF)\(/
+BINDER.4: /(?i:forall|exists)\(\s*(\[[\w\s,]+\]|\w+)\s*,(?=\s*[¬~(]|\s*\w+\s*[(=])/
+QUANTIFIER.3: (/(∀|∃!?|∄)\s*/ (SHORT | /[^\W\d]\w*/) | WORDS SHORT) MORE* END
+WORDS: /(?i:for ?all|for every|for each|all|there exists|exists?|some)\s+/
+SHORT: /(([a-z]\d*|[u-z]{2,4})(?=[A-Z])|[A-Za-z]_?\d*\b)/
+MORE: /((\s*,\s*|\s+)[u-z]_?\d*\b(?!\s*[=≠])|\s*,\s*[a-z]_?\d*\b(?!\(|\s*[=≠]))/
+END: /\s*(such that\b|[.:,·•])?/
+NAME: /\w([\w’']|[.-](?=\w))*|"[^"]+"|'[^']+'/
 """
 _HINT = (
     "Use only predicates, = and ≠, the connectives ¬ ∧ ∨ ⊕ → ↔ and the quantifiers ∀ ∃. "
     "An argument is a name, not a formula or a list. State comparisons as predicates."
 )
-_LOOSEST_FIRST: dict[str, Connective] = {
-    "IFF": "↔",
-    "IMPLIES": "→",
-    "XOR": "⊕",
-    "OR": "∨",
+_CONNECTIVES: dict[str, Connective] = {
     "AND": "∧",
+    "OR": "∨",
+    "XOR": "⊕",
+    "IMPLIES": "→",
+    "IFF": "↔",
 }
-
-
-class _Prefix(NamedTuple):
-    quantifier: Quantifier | None
-    """None for a negation."""
-    variable: str = ""
-
-
-class _Read(NamedTuple):
-    tree: Any
-    """A term or a formula."""
-    free: frozenset[str]
+_OPENING = re.compile(
+    r"(?P<all>∀|for ?all|for every|for each|all)|(?P<one>∃!)|(?P<none>∄)"
+    r"|∃|there exists|exists?|some",
+    re.IGNORECASE,
+)
+_ANSWERS = {"true": True, "false": False, "unknown": None, "uncertain": None}
 
 
 class _Builder(Transformer[Token, Formula]):
-    def start(self, children: list[_Read]) -> Any:
-        return children[0].tree
+    def start(self, groups: list[Group | Leaf]) -> Formula:
+        formulas = tuple(map(resolve, groups))
+        match formulas:
+            # `Bird(pip) → True` is the model's own answer, and as a formula it would always hold.
+            case [Constant() | Compound("→", (*_, Constant(True)))]:
+                raise NoVerdict("syntax", "a truth value is not a formula.")
+            case [formula]:
+                return formula
+        if not all(isinstance(f.body if isinstance(f, Not) else f, Atom | Equal) for f in formulas):
+            raise NoVerdict("syntax", "a comma can only join atoms. Write one formula a line.")
+        return Compound("∧", formulas)
 
-    def term(self, children: list[Any]) -> _Read:
+    def term(self, children: list[Any]) -> tuple[Term, frozenset[str]]:
         name, *arguments = children
-        term = Term(name.strip('"'), tuple(argument.tree for argument in arguments))
-        return _Read(term, _free(arguments) if arguments else frozenset([term.name]))
+        term = Term(name[1:-1] if name[0] in "\"'" else str(name), tuple(t for t, _ in arguments))
+        names = [free for _, free in arguments] or [frozenset([term.name])]
+        return term, frozenset().union(*names)
 
-    def atom(self, children: list[_Read]) -> _Read:
+    def atom(self, children: list[tuple[Term, frozenset[str]]]) -> Leaf:
         term, free = children[0]
-        return _Read(Atom(term.name, term.arguments), free if term.arguments else frozenset())
+        if term.arguments or term.name.lower() not in _ANSWERS:
+            return Leaf(Atom(term.name, term.arguments), free if term.arguments else frozenset())
+        if (value := _ANSWERS[term.name.lower()]) is None:
+            raise NoVerdict("syntax", f"`{term.name}` is not a formula.")
+        return Leaf(Constant(value), frozenset())
 
-    def equation(self, children: list[Any]) -> _Read:
-        left, sign, right = children
-        equal = Equal(left.tree, right.tree)
-        return _Read(equal if sign.type == "EQUAL" else Not(equal), left.free | right.free)
+    def truth(self, tokens: list[Token]) -> Leaf:
+        return Leaf(Constant(tokens[0] == "⊤"), frozenset())
 
-    def unit(self, children: list[Any]) -> tuple[list[_Prefix], _Read]:
-        prefixes = []
-        for token in children[:-1]:
-            if token.type == "NOT":
-                prefixes.append(_Prefix(None))
-            else:
-                names = re.findall(r"(?<![\\\w])\w+", token)
-                prefixes += [_Prefix("∀" if token.type == "ALL" else "∃", name) for name in names]
-        return prefixes, children[-1]
+    def equation(self, children: list[Any]) -> Leaf:
+        (left, left_free), sign, (right, right_free) = children
+        formula: Formula = Equal(left, right)
+        holds = sign.type == "EQUAL"
+        if not right.arguments and (value := _ANSWERS.get(right.name.lower())) is not None:
+            formula, holds = Atom(left.name, left.arguments), holds == value
+        return Leaf(formula if holds else Not(formula), left_free | right_free)
 
-    def group(self, children: list[Any]) -> _Read:
-        """Read from the right, so that each binder knows which names are free after it."""
-        parts: list[_Read] = []
-        joints: list[str] = []
-        later: frozenset[str] = frozenset()
-        for index in range(len(children) - 1, -1, -2):
-            prefixes, body = children[index]
-            wide = [n for n, prefix in enumerate(prefixes, 1) if prefix.variable in later]
-            reach = max(wide, default=0)
-            parts.insert(0, _prefixed(prefixes[reach:], body))
-            if reach:
-                parts, joints = [_prefixed(prefixes[:reach], _joined(parts, joints))], []
-            later = parts[0].free if reach else later | parts[0].free
-            if index:
-                joints.insert(0, children[index - 1].type)
-        return _joined(parts, joints)
+    def applied(self, children: list[Any]) -> Group:
+        name, *parts = children
+        joints = [_CONNECTIVES[name[:-1].upper()]] * (len(parts) - 1)
+        return Group([Unit([], part) for part in parts], joints)
 
+    def bound(self, children: list[Any]) -> Group:
+        return Group([Unit(_prefixes(children[0]), children[1])], [])
 
-def _free(parts: Sequence[_Read]) -> frozenset[str]:
-    return frozenset().union(*(part.free for part in parts))
+    def unit(self, children: list[Any]) -> Unit:
+        return Unit(
+            [prefix for token in children[:-1] for prefix in _prefixes(token)], children[-1]
+        )
+
+    def group(self, children: list[Any]) -> Group | Leaf:
+        if len(children) == 1 and not children[0].prefixes:
+            body: Group | Leaf = children[0].body
+            return body
+        return Group(children[::2], [_CONNECTIVES[token.type] for token in children[1::2]])
 
 
-def _prefixed(prefixes: Sequence[_Prefix], body: _Read) -> _Read:
-    formula, free = body
-    for quantifier, variable in reversed(prefixes):
-        formula = Quantified(quantifier, variable, formula) if quantifier else Not(formula)
-        free -= {variable}
-    return _Read(formula, free)
-
-
-def _joined(parts: Sequence[_Read], joints: Sequence[str]) -> _Read:
-    if not joints:
-        return parts[0]
-    loosest = next(joint for joint in _LOOSEST_FIRST if joint in joints)
-    cuts = [0, *(n for n, joint in enumerate(joints, 1) if joint == loosest), len(parts)]
-    sides = [_joined(parts[start:end], joints[start : end - 1]) for start, end in pairwise(cuts)]
-    return _Read(Compound(_LOOSEST_FIRST[loosest], tuple(s.tree for s in sides)), _free(sides))
+def _prefixes(token: Token) -> list[Prefix]:
+    if not (opening := _OPENING.match(token)):
+        return [Prefix(None)]
+    quantifier: Quantifier = "∀" if opening["all"] else "∃!" if opening["one"] else "∃"
+    variables = token[opening.end() :].removesuffix("such that")
+    dotted = token.type == "QUANTIFIER" and token.endswith(("such that", *".:,·•"))
+    binders = [Prefix(quantifier, name, dotted) for name in re.findall(r"\w+", variables)]
+    if quantifier == "∃!" and len(binders) > 1:
+        raise NoVerdict("syntax", "`∃!` takes one variable.")
+    return [Prefix(None), *binders] if opening["none"] else binders
 
 
 parse_formula = Parser(_GRAMMAR, _Builder(), _HINT)

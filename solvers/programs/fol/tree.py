@@ -1,5 +1,6 @@
 """Formulas as plain data. `str` of one parses back to it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -33,6 +34,14 @@ class Equal:
 
 
 @dataclass(frozen=True)
+class Constant:
+    value: bool
+
+    def __str__(self) -> str:
+        return "⊤" if self.value else "⊥"
+
+
+@dataclass(frozen=True)
 class Not:
     body: "Formula"
 
@@ -41,7 +50,7 @@ class Not:
 
 
 Connective = Literal["∧", "∨", "⊕", "→", "↔"]
-Quantifier = Literal["∀", "∃"]
+Quantifier = Literal["∀", "∃", "∃!"]
 
 
 @dataclass(frozen=True)
@@ -64,4 +73,15 @@ class Quantified:
         return f"({self.quantifier}{self.variable} {self.body})"
 
 
-Formula = Atom | Equal | Not | Compound | Quantified
+Formula = Atom | Equal | Constant | Not | Compound | Quantified
+
+
+def parts_of(formula: Formula) -> Iterator[Formula]:
+    """A formula and all the formulas in it."""
+    pending = [formula]
+    while pending:
+        yield (part := pending.pop())
+        if isinstance(part, Compound):
+            pending += part.parts
+        elif isinstance(part, Not | Quantified):
+            pending.append(part.body)

@@ -1,46 +1,35 @@
 """Apply rules forwards to a fixed point, and look the query up."""
 
-from collections import defaultdict
+import re
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
-from lm_eval_tasks.solvers.programs.layout import GLOSSARY, Sections, only_statement
 from lm_eval_tasks.solvers.programs.limits import MAX_RULE_STEPS
-from lm_eval_tasks.solvers.programs.rules.parser import parse_rule
 from lm_eval_tasks.solvers.programs.rules.tree import Atom, Rule
-from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict, Verdict
+from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict
 
+Statement = tuple[Line, Rule]
 Binding = dict[str, str]
-_STAND_INS = frozenset(["x", "y", "z", "something", "someone"])
+Key = tuple[str, int, bool | None, int, str]
+"""A predicate, its arity and sign, and the place and name of one argument, or -1 for any."""
+_STAND_IN = re.compile(r"[u-z]\d*|(?:some|any|every)(?:thing|one|body)|thing|person|it|they")
 
 
-def solve(sections: Sections) -> Verdict:
-    lines = [line for line in sections[GLOSSARY] if ">>>" in line.code]
-    lines += sections[""] + sections["Facts:"] + sections["Rules:"]
-    rules = [(line, _statement(line)) for line in lines]
-    query = _query(only_statement(sections, "Query:"))
-    if not rules:
-        raise NoVerdict("syntax", "the program has nothing under `Facts:` or `Rules:`.")
-    closure = _Closure(rules, query)
-    if query in closure:
-        return Verdict("A", message="The query is derived.")
-    if _opposite(query) in closure:
-        return Verdict("B", message="The opposite of the query is derived.")
-    return Verdict("C", message="Neither the query nor its opposite is derived.")
+def decide(statements: Sequence[Statement], query: Statement) -> bool | None:
+    """True if the query is derived, False if its opposite is, and None if neither is."""
+    for line, rule in statements:
+        if any(atom.sign is None for atom in rule.body + rule.head):
+            raise NoVerdict("syntax", "the last argument must be True or False.", [line])
+        if not rule.body and any(_is_variable(n) for atom in rule.head for n in atom.arguments):
+            raise NoVerdict("syntax", "a fact cannot have a variable. A rule needs `>>>`.", [line])
+    asked = _asked(*query)
+    closure = _Closure(statements, asked)
+    return True if asked in closure else False if _opposite(asked) in closure else None
 
 
-def _statement(line: Line) -> Rule:
-    rule = parse_rule(line)
-    if any(atom.sign is None for atom in rule.body + rule.head):
-        raise NoVerdict("syntax", "the last argument must be True or False.", [line])
-    if not rule.body and any(_is_variable(name) for atom in rule.head for name in atom.arguments):
-        raise NoVerdict("syntax", "a fact cannot have a variable. A rule needs `>>>`.", [line])
-    return rule
-
-
-def _query(line: Line) -> Atom:
-    rule = parse_rule(line)
+def _asked(line: Line, rule: Rule) -> Atom:
     query = rule.head[0]
     if rule.body or len(rule.head) > 1 or any(map(_is_variable, query.arguments)):
         raise NoVerdict("syntax", "the query must be one atom without variables.", [line])
@@ -55,10 +44,15 @@ def _is_variable(argument: str) -> bool:
     return argument.startswith("$")
 
 
+def _keys(atom: Atom) -> list[Key]:
+    kind = (atom.predicate, len(atom.arguments), atom.sign)
+    return [(*kind, place, name) for place, name in enumerate(("", *atom.arguments), -1)]
+
+
 class _Closure:
     """Everything that is derived, each atom with the line and the atoms that first gave it."""
 
-    def __init__(self, rules: Sequence[tuple[Line, Rule]], query: Atom) -> None:
+    def __init__(self, rules: Sequence[Statement], query: Atom) -> None:
         stated = [query, *(atom for _, rule in rules if not rule.body for atom in rule.head)]
         names = dict.fromkeys(
             name
@@ -66,17 +60,30 @@ class _Closure:
             for name in atom.arguments
         )
         # A rule's `x` has lost its `$`, unless a fact or the query is about something so named.
-        stand_ins = _STAND_INS.difference(*(atom.arguments for atom in stated))
+        stand_ins = set(filter(_STAND_IN.fullmatch, names)).difference(
+            *(a.arguments for a in stated)
+        )
         self._variables = {name for name in names if _is_variable(name) or name in stand_ins}
         self._constants = [name for name in names if name not in self._variables]
         self._origins: dict[Atom, tuple[Line, tuple[Atom, ...]]] = {}
-        self._known: dict[tuple[str, int, bool | None], list[Atom]] = defaultdict(list)
+        self._known: dict[Key, list[Atom]] = defaultdict(list)
+        self._new: deque[Atom] = deque()
         self._steps = 0
-        size = -1
-        while size < len(self._origins):
-            size = len(self._origins)
-            for line, rule in rules:
-                self._apply(line, rule)
+        # Each new atom wakes only the rules that it may match, so a long proof costs its length.
+        waiting: dict[Key, list[tuple[Line, Rule, int]]] = defaultdict(list)
+        for line, rule in rules:
+            if not rule.body:
+                self._derive(line, rule, {}, ())
+            for place, pattern in enumerate(rule.body):
+                waiting[self._key(pattern, {})].append((line, rule, place))
+        while self._new:
+            atom = self._new.popleft()
+            keys = _keys(atom)
+            for key in keys:
+                self._known[key].append(atom)
+            for key in keys:
+                for line, rule, place in waiting.get(key, ()):
+                    self._apply(line, rule, place, atom)
 
     def __contains__(self, atom: Atom) -> bool:
         return atom in self._origins
@@ -90,21 +97,28 @@ class _Closure:
             seen.update(used)
         return {self._origins[atom][0] for atom in seen}
 
-    def _apply(self, line: Line, rule: Rule) -> None:
-        matches: list[tuple[Binding, tuple[Atom, ...]]] = [({}, ())]
-        for pattern in rule.body:
-            self._spend(1)
+    def _apply(self, line: Line, rule: Rule, place: int, atom: Atom) -> None:
+        """Fire a rule in every way that has the atom at that place in its body."""
+        first = self._match(rule.body[place], atom, {}, len(rule.body))
+        matches: list[tuple[Binding, tuple[Atom, ...]]] = (
+            [] if first is None else [(first, (atom,))]
+        )
+        for pattern in rule.body[:place] + rule.body[place + 1 :]:
             matches = [
                 (extended, (*used, fact))
                 for binding, used in matches
-                for fact in self._like(pattern)
+                for fact in self._known.get(self._key(pattern, binding), ())
                 if (extended := self._match(pattern, fact, binding, len(used))) is not None
             ]
-        for (binding, used), pattern in product(matches, rule.head):
+        for binding, used in matches:
+            self._derive(line, rule, binding, used)
+
+    def _derive(self, line: Line, rule: Rule, binding: Binding, used: tuple[Atom, ...]) -> None:
+        for pattern in rule.head:
             for atom in self._instances(pattern, binding):
                 if atom not in self._origins:
                     self._origins[atom] = (line, used)
-                    self._like(atom).append(atom)
+                    self._new.append(atom)
                     self._check_consistent(atom)
 
     def _check_consistent(self, atom: Atom) -> None:
@@ -112,8 +126,13 @@ class _Closure:
             why = f"these derive both `{atom}` and `{opposite}`."
             raise NoVerdict("contradictory premises", why, self._sources([atom, opposite]))
 
-    def _like(self, atom: Atom) -> list[Atom]:
-        return self._known[atom.predicate, len(atom.arguments), atom.sign]
+    def _key(self, pattern: Atom, binding: Binding) -> Key:
+        """Where to look for the atoms that may match: under its first argument that is known."""
+        kind = (pattern.predicate, len(pattern.arguments), pattern.sign)
+        for place, name in enumerate(pattern.arguments):
+            if name in binding or name not in self._variables:
+                return (*kind, place, binding.get(name, name))
+        return (*kind, -1, "")
 
     def _match(self, pattern: Atom, fact: Atom, binding: Binding, matched: int) -> Binding | None:
         self._spend(1 + len(pattern.arguments) + len(binding) + matched)

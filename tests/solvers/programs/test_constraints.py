@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lm_eval_tasks.solvers.programs import run_program
-from lm_eval_tasks.solvers.programs.constraints.parser import parse_declaration, parse_expression
+from lm_eval_tasks.solvers.programs.constraints.parser import parse_statement
 from lm_eval_tasks.solvers.programs.constraints.tree import Binders, Call, Chain, Name, Number
 from lm_eval_tasks.solvers.programs.verdict import Line
 from tests.solvers.programs.writing import constraints, outcome
@@ -159,8 +159,8 @@ def test_messages_say_what_to_repair():
 
 @pytest.mark.parametrize("text", [*CHOIR, "d = IntSort([-1, a])", "f = Function([a + b] -> c)"])
 def test_printing_then_parsing_gives_the_declaration_back(text):
-    declaration = parse_declaration(Line(1, text))
-    assert parse_declaration(Line(1, str(declaration))) == declaration
+    declaration = parse_statement(Line(1, text))
+    assert parse_statement(Line(1, str(declaration))) == declaration
 
 
 SMALL = [
@@ -255,7 +255,7 @@ CONDITIONS = expressions("bool")
 
 @given(CONDITIONS)
 def test_printing_then_parsing_gives_the_tree_back(expression):
-    assert parse_expression(Line(1, str(expression))) == expression
+    assert parse_statement(Line(1, str(expression))) == expression
 
 
 @settings(max_examples=120)

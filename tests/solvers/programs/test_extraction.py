@@ -86,7 +86,7 @@ def test_a_predicate_may_have_the_name_of_a_heading():
     "premises",
     [
         [f"{FACT} ::: Hoot is an owl.", "All owls are birds.", "Old(hoot) ::: Hoot is old."],
-        [FACT, "For all x, Owl(x) → Bird(x)"],
+        [FACT, "For every bird, Owl(x) → Bird(x)"],
         [FACT, "All owls are birds ::: All owls are birds."],
         ["All owls are birds.", "Hoot is an owl."],
     ],

@@ -32,7 +32,6 @@ def parse(text):
         ("∀x, y. [R(x, y)].", "∀x (∀y R(x, y))"),
         ("a ≠ f(b)", "¬(a = f(b))"),
         ("~A & B | C -> D <-> E", "¬A ∧ B ∨ C → D ↔ E"),
-        (r"\forall x (\neg P(x) \land Q(x) \rightarrow R(x))", "∀x (¬P(x) ∧ Q(x) → R(x))"),
     ],
 )
 def test_grouping(text, meaning):

@@ -13,9 +13,9 @@ from tests.solvers.programs.writing import fol
         ("folio_gpt-4", "fol", 192, 144),
         ("folio_gpt-3.5-turbo", "fol", 185, 110),
         ("proofwriter_gpt-4", "rules", 600, 598),
-        ("proofwriter_gpt-3.5-turbo", "rules", 536, 455),
-        ("ar_lsat_gpt-4", "constraints", 75, 71),
-        ("ar_lsat_gpt-3.5-turbo", "constraints", 10, 7),
+        ("proofwriter_gpt-3.5-turbo", "rules", 538, 458),
+        ("ar_lsat_gpt-4", "constraints", 77, 73),
+        ("ar_lsat_gpt-3.5-turbo", "constraints", 12, 9),
     ],
 )
 def test_verdicts(recorded, name, language, verdicts, right):

@@ -1,0 +1,74 @@
+"""What a sentence beside a statement is: its translation, a remark, or perhaps a premise."""
+
+import re
+
+_WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[^\W\d_][^\W\d_A-Z]{2,}")
+_FUNCTION_WORDS = {
+    "the", "and", "not", "all", "has", "are", "for", "any", "that", "this", "with", "true", "false",
+    "bool", "int", "xor", "iff", "abs", "sum", "count", "implies", "forall", "exists", "distinct",
+}  # fmt: skip
+_ABOUT_THE_PROGRAM = re.compile(
+    r"\b(?:(?-i:I)|we|let'?s?|here|now|next|above|below|following|these|finally|step|line"
+    r"|premises?|predicates?|formulas?|rules?|facts?|constraints?|clues?|constants?|variables?"
+    r"|program|problem|question|query|conclusion|statements?|sentences?|logic(?:al)?|fol"
+    r"|(?:translat|formali[sz]|represent|encod|interpret|express|declar)\w*)\b",
+    re.IGNORECASE,
+)
+_NOTE = re.compile(r"\W*(?:notes?|nb|n\.b|remarks?|comments?)\b", re.IGNORECASE)
+_NAMES_A_FORMULA = re.compile(
+    r"(?:(?:the|in|parsed|fol|first.order|logic(?:al)?|formal(?:ly|i[sz]ed|i[sz]ation)?|formula"
+    r"|form|translation|translated|symbolic|statement|clue|constraint|condition|code|program) ?)+"
+    r"\d*|[a-z]{1,2} ?\d{1,3}[a-z]?",
+    re.IGNORECASE,
+)
+# After these words, what follows the colon is not simply asserted.
+_QUALIFIES = re.compile(
+    r"\b(?:that|then|if|of|not|case|false|true|either|when|unless|is|be|to|as)$"
+    r"|\b(?:alternative\w*|instead|wrong|incorrect|original\w*|example|e\.g|therefore|thus|hence"
+    r"|so|since|because|suppose|assum\w+|derived?|negat\w+)\b",
+    re.IGNORECASE,
+)
+_CONDITIONAL = re.compile(r"\W*(?:if|when|unless)\b", re.IGNORECASE)
+_PUNCTUATION = str.maketrans("", "", " \n.,;:\"'’`*")
+_ARROW = re.compile(r"[→⇒↔⟹]|[->=]>|:-|Implies")
+
+
+def stems(text: str) -> set[str]:
+    """The starts of a text's words, so that `LovesOwls` and "loving an owl" have much in common."""
+    words = (word.lower() for word in _WORD.findall(text))
+    return {
+        word.removesuffix("s")[:4].rstrip("ei") for word in words if word not in _FUNCTION_WORDS
+    }
+
+
+def translates(code: str, sentence: str) -> bool:
+    """Whether most of a statement's names are words of the sentence."""
+    names = stems(code)
+    return 2 * len(names & stems(sentence)) > len(names) or not names
+
+
+def bare(text: str) -> str:
+    """Without case, spaces and punctuation, for telling whether two texts say the same."""
+    return text.lower().translate(_PUNCTUATION)
+
+
+def is_note(sentence: str) -> bool:
+    return bool(_NOTE.match(sentence))
+
+
+def is_remark(sentence: str, names: set[str]) -> bool:
+    """Whether a sentence is about the program, and about nothing that the program names."""
+    rest, found = _ABOUT_THE_PROGRAM.subn("", sentence)
+    return is_note(sentence) or (found > 0 and names.isdisjoint(stems(rest)))
+
+
+def introduces(label: str, code: str) -> bool:
+    """Whether the words before a statement on its line only name it, or say the same."""
+    if _NAMES_A_FORMULA.fullmatch(label):
+        return True
+    if label.endswith((".", '"')):
+        return not is_note(label) and translates(code, label)
+    if is_note(label) or _QUALIFIES.search(label) or _ABOUT_THE_PROGRAM.search(label):
+        return False
+    is_whole = not _CONDITIONAL.match(label) or bool(_ARROW.search(code))
+    return " " in label and is_whole and translates(code, label)

@@ -1,0 +1,166 @@
+"""Decide which rows of a draft are the program.
+
+Leaving out a premise changes a verdict silently, while keeping a sentence only causes a syntax
+error that the model can repair. So a line among the premises stays, unless it is plainly not one.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from lm_eval_tasks.solvers.programs.drafts import Draft, Section
+from lm_eval_tasks.solvers.programs.layout import GLOSSARY, LAYOUTS
+from lm_eval_tasks.solvers.programs.lines import CODE, Kind
+from lm_eval_tasks.solvers.programs.markup import Row
+from lm_eval_tasks.solvers.programs.sentences import bare, is_note, is_remark, stems, translates
+from lm_eval_tasks.solvers.programs.verdict import Language
+
+AFTERWORD = re.compile(
+    r"(?!# \w+: \w)[#* ]*(?:[\w-]+ ){0,2}"
+    r"(?:explanation|answer|change|reasoning|summary|solution|verification|analysis|proof|note"
+    r"|derivation|deduction|evaluation|inference)s?\b[\w *]*(?:[:=]|$)",
+    re.IGNORECASE,
+)
+CORRECTION = re.compile(
+    r"\b(?:wait|actually|oops|sorry|mistake|correct(?:ed|ion)|revised|redo|fix(?:ed)?|should be)\b",
+    re.IGNORECASE,
+)
+_NOTHING = re.compile(
+    r"\W*(?:none|n/a|not applicable|(?:there are )?no (?:\w+ )?(?:rules|facts))\b", re.IGNORECASE
+)
+_QUERY = re.compile(r"\bis_\w+\(")
+
+
+def trimmed(draft: Draft, language: Language) -> Draft:
+    last = LAYOUTS[language].last
+    asks = any(section.heading == last for section in draft)
+    vocabulary = _Vocabulary(draft)
+    sections = []
+    for section in draft:
+        if section.heading == last:
+            rows = _question(section)
+        elif section.heading == GLOSSARY or all(row.kind is Kind.STATEMENT for row in section.rows):
+            rows = section.rows
+        else:
+            rows = _premises(section, vocabulary, ends=section is draft[-1] and not asks)
+        sections.append(section._replace(rows=rows))
+    return sections
+
+
+class _Vocabulary:
+    """What a draft's statements name and say, worked out only if a sentence needs judging."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._rows = [(s.heading, row) for s in draft for row in s.rows if row.kind in CODE]
+
+    @cached_property
+    def names(self) -> set[str]:
+        texts = (row.text if heading == GLOSSARY else row.code for heading, row in self._rows)
+        return {stem for text in texts for stem in stems(text)}
+
+    @cached_property
+    def glosses(self) -> set[str]:
+        return {bare(row.gloss) for heading, row in self._rows if heading != GLOSSARY}
+
+
+def _question(section: Section) -> list[Row]:
+    """The statements up to where the model starts to explain or to answer."""
+    kept: list[Row] = []
+    found = interrupted = False
+    for row in _before_afterword(section):
+        if row.kind in CODE:
+            explains = interrupted or row.kind is Kind.LABELLED
+            if found and explains and not _QUERY.search(row.text):
+                if not any(
+                    _QUERY.search(earlier.text) for earlier in kept[-1:]
+                ) and section.heading.startswith("#"):
+                    kept.append(row)  # a further condition of the question
+                    continue
+                break
+            found, interrupted = True, False
+            kept.append(row)
+        elif row.kind is Kind.COMMENT:
+            kept.append(row)
+        else:
+            interrupted = not CORRECTION.search(row.text)
+    while found and kept[-1].kind is Kind.COMMENT:
+        kept.pop()
+    words = [row for row in section.rows if row.kind is Kind.WORDS]
+    return (
+        kept
+        if found
+        else (words or [row for row in section.rows if row.kind is not Kind.COMMENT])[:1]
+    )
+
+
+def _before_afterword(section: Section) -> list[Row]:
+    fence = section.title.block if section.title else 0
+    begun = False
+    for index, row in enumerate(section.rows):
+        if begun and (fence not in (0, row.block) or (not row.block and _is_afterword(row))):
+            return section.rows[:index]
+        begun = begun or row.kind in CODE
+    return section.rows
+
+
+def _is_afterword(row: Row) -> bool:
+    return row.kind not in CODE and bool(AFTERWORD.match(row.text)) and not _is_inline_note(row)
+
+
+def _is_inline_note(row: Row) -> bool:
+    return is_note(row.text) and not row.text.endswith(":")
+
+
+def _premises(section: Section, vocabulary: _Vocabulary, *, ends: bool) -> list[Row]:
+    """`ends` is whether the reply's closing words may follow."""
+    rows = _before_afterword(section) if ends else section.rows
+    if places := [index for index, row in enumerate(rows) if row.kind in CODE]:
+        rows = rows[0 if section.heading else places[0] : places[-1] + 1 if ends else None]
+    fenced = any(row.block and row.kind in CODE for row in rows)
+    kept = []
+    explaining = False
+    for row, following in zip(rows, [*rows[1:], None], strict=False):
+        explaining = _is_afterword(row) or (explaining and row.kind not in CODE)
+        if row.kind in CODE or row.kind is Kind.COMMENT:
+            kept.append(row)
+        elif _NOTHING.match(row.text) or explaining or (fenced and not row.block):
+            continue
+        elif row.kind is Kind.WORDS or not (
+            is_remark(row.text, vocabulary.names)
+            or _leads_in(row, following)
+            or bare(row.text) in vocabulary.glosses
+        ):
+            kept.append(row)
+    captions = _captions([row for row in kept if row.kind is not Kind.COMMENT])
+    return [row for row in kept if row not in captions]
+
+
+def _leads_in(row: Row, following: Row | None) -> bool:
+    return row.kind is Kind.PROSE and row.text.endswith(":") and following is not None
+
+
+def _captions(rows: Sequence[Row]) -> set[Row]:
+    """Where sentences and statements take turns, the sentences that the statements translate.
+
+    One sentence may have several statements. A statement with a gloss needs no sentence, so a
+    sentence beside it is a premise that was not translated.
+    """
+    for ordered in (rows, rows[::-1]):
+        pairs: dict[Row, list[Row]] = {}
+        sentence = None
+        for row in ordered:
+            if row.kind in (Kind.PROSE, Kind.MIXED):
+                pairs[sentence := row] = []
+            elif sentence is None:
+                break
+            else:
+                pairs[sentence].append(row)
+        else:
+            fitting = {s for s, own in pairs.items() if own and translates(own[0].code, s.text)}
+            if 2 * len(fitting) > sum(map(bool, pairs.values())):
+                return {
+                    s
+                    for s, own in pairs.items()
+                    if s in fitting or (own and s.kind is Kind.PROSE and ":::" not in own[0].text)
+                }
+    return set()
