@@ -3,17 +3,19 @@
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from itertools import tee
+from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
 from tabulate import tabulate
 
 from lm_eval_tasks.cli.main import printable
-from lm_eval_tasks.scorers.thinking import answer_text
+from lm_eval_tasks.scorers.thinking import answer_span, answer_text
 from lm_eval_tasks.solvers import zebra
-from lm_eval_tasks.solvers.programs import Language, detect_language, extract_program, run_program
+from lm_eval_tasks.solvers.programs import Language, detect_language
+from lm_eval_tasks.solvers.programs.extraction import extract
+from lm_eval_tasks.solvers.programs.run import run_extracted
+from lm_eval_tasks.solvers.programs.verdict import shorten
 from lm_eval_tasks.textfiles import read_text
 
 
@@ -29,26 +31,43 @@ def run(arguments: Namespace) -> int:
 
 
 def _solve_program(text: str, language: Language) -> int:
-    verdict = run_program(answer_text(text), language)
+    start, end = answer_span(text)
+    # Blank lines in place of the thinking keep the file's line numbers.
+    answer = "\n" * text.count("\n", 0, start) + text[start:end]
+    found = extract(answer, language)
+    verdict = run_extracted(found, language)
     if verdict.reason:
-        print(printable(f"No verdict. {_with_file_lines(verdict.message, text, language)}"))
-        return 1
-    lines = [f"{name} = {value}" for name, value in (verdict.solution or {}).items()]
-    print(printable("\n".join(lines or [f"Answer: {verdict.answer}", verdict.message])))
-    return 0
+        numbers = found.numbers or _located(found.program, answer)
+        lines = [f"No verdict. {_with_file_lines(verdict.message, numbers)}"]
+    else:
+        lines = [f"{name} = {value}" for name, value in (verdict.solution or {}).items()]
+        lines = lines or [f"Answer: {verdict.answer}", verdict.message]
+    if found.passed_over:
+        written = answer.splitlines()
+        lines += ["", "Passed over, as not part of the program:"]
+        lines += [f"  line {n}: {shorten(written[n - 1].strip())}" for n in found.passed_over]
+    print(printable("\n".join(lines)))
+    return 1 if verdict.reason else 0
 
 
-def _with_file_lines(message: str, text: str, language: Language) -> str:
+def _located(program: str, text: str) -> list[int]:
+    """The number of the line that holds each of the program's, or else of the next unused one."""
+    numbers, number, start = [], 1, 0
+    for line in program.split("\n"):
+        place = max(text.find(line.strip(), start), start)
+        number += text.count("\n", start, place)
+        numbers.append(number)
+        start = text.find("\n", place) + 1 or len(text)
+        number += 1
+    return numbers
+
+
+def _with_file_lines(message: str, numbers: Sequence[int]) -> str:
     """A solver numbers the lines of the program that it extracted; a user needs the file's."""
-    unread: Iterator[tuple[int, str]] = enumerate(text.split("\n"), 1)
-    numbers = {}
-    for number, line in enumerate(extract_program(answer_text(text), language).split("\n"), 1):
-        ahead, unread = tee(unread)
-        if line.strip() and (found := next((n for n, raw in ahead if line.strip() in raw), None)):
-            numbers[str(number)], unread = str(found), ahead
+    in_file = {str(place): str(number) for place, number in enumerate(numbers, 1)}
     return re.sub(
         r"(?<=^line )\d+|(?<=^also lines ).*",
-        lambda cited: re.sub(r"\d+", lambda n: numbers.get(n[0], n[0]), cited[0]),
+        lambda cited: re.sub(r"\d+", lambda n: in_file.get(n[0], n[0]), cited[0]),
         message,
         flags=re.MULTILINE,
     )

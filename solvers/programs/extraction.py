@@ -40,7 +40,7 @@ class Extraction(NamedTuple):
     """If none is found, the start of the reply."""
     found: bool = False
     numbers: Sequence[int] = ()
-    """For each line of the program, its number in the reply."""
+    """For each line of the program, its number in the reply. Not known for equations."""
     passed_over: Sequence[int] = ()
     """The numbers of the reply's lines that hold words or statements, but not the program's."""
     is_example: bool = False
@@ -84,7 +84,7 @@ def extract(
     if len(text) <= MAX_PROGRAM + MAX_ECHO and _fault_of(text):
         return Extraction(text.strip())
     if language == "equations":
-        return _equations(text, cut_off)
+        return Extraction(equations.extract_equations(text, cut_off=cut_off), True)
     examples = Examples(language, prompt, text if problem is None else problem)
     numbers: Sequence[int] = range(1, len(text) + 2)
     passed: list[int] = []
@@ -150,19 +150,6 @@ def detect_language(text: str) -> Language | None:
 def _visible(text: str) -> str:
     """Without byte-order marks and zero-width spaces, and with lone surrogates replaced."""
     return _INVISIBLE.sub("", text.encode(errors="replace").decode())
-
-
-def _equations(text: str, cut_off: bool | None) -> Extraction:
-    """`ada - bo` that is cut off after `ada` is still a query."""
-    program = equations.extract_equations(text)
-    if (
-        cut_off
-        and program
-        and equations.extract_equations(f"{text}0") != program
-        and ":::" not in text.rpartition("\n")[2]
-    ):
-        program += f"\n{_CUT_OFF}"
-    return Extraction(program, found=True)
 
 
 def _find(text: str, language: Language, examples: Examples, cut_off: bool | None) -> Extraction:

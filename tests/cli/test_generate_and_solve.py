@@ -53,3 +53,13 @@ def test_solve_says_what_is_wrong(tmp_path, capsys):
         assert message in output
         assert "\x1b" not in output
     assert main(["solve", str(tmp_path / "absent")]) == 2
+
+
+def test_solve_lists_what_it_passed_over_by_the_files_line_numbers(tmp_path, capsys):
+    text = "<think>\nhm\n</think>\nHere it is.\n\nPremises:\nOwl(pip)\nConclusion:\n{}\nEnjoy it!"
+    passed = "\nPassed over, as not part of the program:\n  line 4: Here it is.\n"
+    passed += "  line 10: Enjoy it!\n"
+    status, output = solve(tmp_path, capsys, text.format("Owl(pip)"))
+    assert (status, output.startswith("Answer: A"), output.endswith(passed)) == (0, True, True)
+    status, output = solve(tmp_path, capsys, text.format("Owl(pip) < 3"))
+    assert (status, output.endswith(f"line 9: Owl(pip) < 3\n{passed}")) == (1, True)

@@ -60,6 +60,16 @@ def test_conflict_counts_follow_the_authors(official, recorded):
         ("Bo and Ann are next to each other.", (Form.NEXT_TO, 1, 0)),
         ("There is one house between Cy and the tea drinker.", (Form.ONE_BETWEEN, 2, 3)),
         ("There are two houses between Cy and Bo.", (Form.TWO_BETWEEN, 2, 1)),
+        ("Cy is in house 1.", (Form.AT, 2, 0)),
+        ("Cy lives in house number three", (Form.AT, 2, 2)),
+        ("The tea drinker lives in the middle house!", (Form.AT, 3, 1)),
+        ("Cy doesn't live in the 2nd house.", (Form.NOT_AT, 2, 1)),
+        ("Ann is next to the owner of the cider.", (Form.NEXT_TO, 0, 5)),
+        ("Ann and Cy are neighbours.", (Form.NEXT_TO, 0, 2)),
+        ("Ann lives immediately to the right of Bo.", (Form.DIRECTLY_LEFT, 1, 0)),
+        ("There is exactly 1 house between Cy and Bo.", (Form.ONE_BETWEEN, 2, 1)),
+        ("Ann drinks iced tea.", (Form.SAME, 0, 4)),
+        ("Bo is the one whose favourite drink is cider.", (Form.SAME, 1, 5)),
     ],
 )
 def test_reads_each_form(sentence, clue):
@@ -71,7 +81,25 @@ def test_reads_each_form(sentence, clue):
     [
         "Ann is not the tea drinker.",
         "Ann isn't the tea drinker.",
-        "Ann is directly right of Bo.",
+        "Ann is left of Bo.",
+        "Ann is the non-tea drinker.",
+        "Ann is the ex tea drinker.",
+        "Ann is the ~tea drinker.",
+        "Ann is the tea hater.",
+        "Ann is the person who lacks tea.",
+        "Ann is the person who is allergic to tea.",
+        "Ann is the person who gave up tea.",
+        "Ann is the person who has a tea allergy.",
+        "Ann is the person who likes the tea drinker.",
+        "Ann is the mother of the tea drinker.",
+        "Ann rarely drinks tea.",
+        "Ann doesn't drink tea.",
+        "Ann likes Bo.",
+        "Ann is in house 4.",
+        "Ann is in house -1.",
+        "Ann is in house 1 or 2.",
+        "Ann is in house 1?",
+        "Ann is not next to Bo.",
         "Ann is the neighbour of the tea drinker.",
         "Ann is the person who dislikes tea.",
         "Ann is the friend of Bo.",
@@ -96,13 +124,37 @@ def test_an_unknown_clue_is_refused_with_its_line(sentence):
         ("Hello", "line 1"),
         ("There are 99 houses", "1 to 12 houses"),
         ("There are 2 houses\n- Name: `Ann`, `ann`", "line 2.*2 different values"),
-        (HEAD + "Ann is Bo.", "line 6"),
+        (HEAD + "Ann sings.", "line 6"),
+        (HEAD + "Note: Ann is away.", "line 6"),
+        (HEAD.replace("in a row.", "in a row. Ann is in house 1."), "line 1.*a line of its own"),
+        (HEAD.replace("in a row", "numbered from right to left"), "line 1.*from the left"),
         (HEAD + "1. " + "Ann is " * 500, "over 1000 characters"),
     ],
 )
 def test_a_broken_frame_is_refused(text, complaint):
     with pytest.raises(PuzzleError, match=complaint):
         read_puzzle(text)
+
+
+@pytest.mark.parametrize(
+    "lists",
+    [
+        "- Name: Ann, Bo, Cy\n- Drink: tea, iced tea, cider",
+        "Name: Ann, Bo and Cy.\nDrink: tea, iced tea, and cider.",
+        "* **Name:** 'Ann'; 'Bo'; 'Cy'\n* **Drink**: [tea, iced tea, cider]",
+    ],
+)
+def test_a_typed_puzzle_needs_no_digits_backticks_or_numbering(lists):
+    typed = f"There are three houses.\n{lists}\nClues:\n- Ann is next to Bo\nWho drinks tea?"
+    puzzle, clean = read_puzzle(typed), read_puzzle(f"{HEAD}1. Ann and Bo are next to each other.")
+    assert (puzzle.attributes, puzzle.clues) == (clean.attributes, clean.clues)
+
+
+def test_where_values_are_people_liking_one_is_not_being_one():
+    head = "Two houses.\nNationality: Dane, Swede\nBand: AC/DC, Salt and Pepa\n"
+    assert read_puzzle(f"{head}The Dane likes AC/DC.").clues == ((Form.SAME, 0, 2),)
+    with pytest.raises(PuzzleError, match="line 4"):
+        read_puzzle(f"{head}The Salt and Pepa fan likes the Dane.")
 
 
 def test_accents_may_be_composed_or_not():
