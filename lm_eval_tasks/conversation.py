@@ -50,13 +50,12 @@ class Solve:
     """Answered with the ProgramGrade of the solver-in-the-loop scorer."""
 
     program: str
+    """As `extract_program` gives it, which marks a program that is cut off."""
     problem: Problem
     language: Language
-    cut_off: bool | None = None
-    """Of the reply that held the program."""
 
     def run(self) -> ProgramGrade:
-        return score_program(self.program, self.problem, self.language, cut_off=self.cut_off)
+        return score_program(self.program, self.problem, self.language)
 
 
 Weigh = Loglikelihoods  # its name in release 0.1

@@ -100,7 +100,7 @@ class LogicLM(Method[Formalizable]):
             problem=problem.get("context", ""),
             cut_off=reply.cut_off,
         )
-        solved = yield Solve(program, problem, language, reply.cut_off)
+        solved = yield Solve(program, problem, language)
         verdict = solved.verdict
         notes = {
             "round": number,

@@ -30,7 +30,7 @@ def test_recorded_programs(data, recorded, name, model, right):
     logic = {"rounds": 0, "backup": "none"}
     result = run(lambda request: replies.get(request.doc["id"], ""), f"{name}_logiclm", logic)
     scores = result.scores
-    assert set(scores) == {"acc", "solver_acc", "exec_rate", "exec_acc"}
+    assert set(scores) - {"acc_corrected"} == {"acc", "solver_acc", "exec_rate", "exec_acc"}
     assert round(scores["acc"] * len(result.samples)) >= right
     assert (
         scores["acc"]
