@@ -42,6 +42,8 @@ def _bounds(value: Any) -> tuple[Any, ...]:
     ends = entries(value)
     if len(ends) == 1 and (span := _RANGE.fullmatch(str(ends[0]))) and span[2]:
         return int(span[1]), int(span[2])
+    if len(ends) != 2:
+        raise ValueError("it takes the lowest and the highest number, such as 2,20")
     return _integers(ends)
 
 

@@ -8,62 +8,75 @@ from typing import Any
 
 from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.benchmarks.mathgap import MathGap
+from lm_eval_tasks.benchmarks.questions_generated import SCALES, GeneratedQuestions
 from lm_eval_tasks.benchmarks.zebralogic_generated import GeneratedZebra
-from lm_eval_tasks.generators.mathgap import FAMILIES
+from lm_eval_tasks.generators.mathgap import ALL_FAMILIES, FAMILIES
 from lm_eval_tasks.recipe import setting_names
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.textfiles import writing
 
 _LIST: dict[str, Any] = {"nargs": "+", "action": "extend"}  # separated by spaces or commas
+_MATHGAP_KEYS = ("id", "family", "depth", "width", "problem", "reasoning_trace", "answer")
+_QUESTION_KEYS = ("id", "level", "context", "question", "options", "answer", "program")
 KEYS = {
-    "zebralogic_generated": ("id", "size", "puzzle", "solution"),
-    "mathgap": ("id", "family", "depth", "width", "problem", "reasoning_trace", "answer"),
+    "zebralogic": ("id", "size", "puzzle", "solution"),
+    "mathgap": _MATHGAP_KEYS,
+    "mixed": (*_MATHGAP_KEYS, "level", "program"),
+    "proofwriter": (*_QUESTION_KEYS, "reasoning_trace"),
+    "folio": _QUESTION_KEYS,
+    "ar_lsat": _QUESTION_KEYS,
 }
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    benchmarks = parser.add_subparsers(required=True, metavar="BENCHMARK")
+    benchmarks = parser.add_subparsers(required=True, metavar="BENCHMARK", dest="benchmark")
     zebra = benchmarks.add_parser("zebralogic", help="the puzzles of zebralogic_generated")
-    zebra.set_defaults(benchmark="zebralogic_generated")
-    zebra.add_argument("--sizes", type=_texts, help="such as 4x4 (default: 2x2 to 6x6)", **_LIST)
+    zebra.add_argument("--sizes", help="such as 4x4 or 2x2-3x4 (default: 2x2-6x6)", **_LIST)
+    _add_common(zebra, "size (default: 40)")
 
     math = benchmarks.add_parser("mathgap", help="MathGAP problems with worked solutions")
-    math.set_defaults(benchmark="mathgap")
-    math.add_argument("--family", choices=FAMILIES, help="default: all five, one after the other")
-    math.add_argument("--levels", type=integers, help="default: the paper's", **_LIST)
+    math.add_argument("--family", choices=ALL_FAMILIES, help="default: the paper's five, in turn")
+    math.add_argument("--levels", help="such as 6,8 or 6-10 (default: the task's)", **_LIST)
     math.add_argument("--order", help="canonical (default) or shuffled")
     math.add_argument("--distractors", type=int, help="irrelevant sentences per problem")
-    math.add_argument("--numbers", type=integers, help="lowest and highest stated number", **_LIST)
+    math.add_argument("--numbers", help="lowest and highest stated number", **_LIST)
+    _add_common(math, "level (default: 400; mixed: 40)")
 
-    for command, count in ((zebra, "size (default: 40)"), (math, "level (default: 400)")):
-        command.add_argument("--count", type=int, help=f"problems per {count}")
-        command.add_argument("--seed", type=int, help="default: 0")
-        command.add_argument("--output", type=Path, help="default: standard output")
+    for dataset, scale in SCALES.items():
+        command = benchmarks.add_parser(dataset, help=f"the questions of {dataset}_generated")
+        command.add_argument(
+            "--levels", help=f"{scale}, such as 6,8 or 6-10 (default: the task's)", **_LIST
+        )
+        _add_common(command, "level (default: the task's)")
+
+
+def _add_common(command: ArgumentParser, count: str) -> None:
+    command.add_argument("--count", type=int, help=f"problems per {count}")
+    command.add_argument("--seed", type=int, help="default: 0")
+    command.add_argument("--output", type=Path, help="default: standard output")
 
 
 def run(arguments: Namespace) -> int:
-    settings = Settings.read(
-        {
-            key: list(chain(*value)) if isinstance(value, list) else value
-            for key, value in vars(arguments).items()
-            if key in setting_names() and value is not None
-        }
-    )
-    benchmarks: list[Benchmark]
-    if arguments.benchmark == "mathgap":
-        families = [arguments.family] if arguments.family else FAMILIES
-        benchmarks = [MathGap(settings, family) for family in families]
-    else:
-        benchmarks = [GeneratedZebra(settings)]
+    benchmarks = _benchmarks(arguments)
+    keys = KEYS["mixed" if vars(arguments).get("family") == "mixed" else arguments.benchmark]
     with writing(arguments.output) as output:
         for problem in chain(*(benchmark.problems() for benchmark in benchmarks)):
-            print(json.dumps({key: problem[key] for key in KEYS[arguments.benchmark]}), file=output)
+            print(json.dumps({key: problem[key] for key in keys}), file=output)
     return 0
 
 
-def _texts(argument: str) -> list[str]:
-    return argument.split(",")
-
-
-def integers(argument: str) -> list[int]:
-    return list(map(int, _texts(argument)))
+def _benchmarks(arguments: Namespace) -> list[Benchmark]:
+    names = setting_names()
+    settings = Settings.read(
+        {
+            key: " ".join(value) if isinstance(value, list) else value
+            for key, value in vars(arguments).items()
+            if key in names and value is not None
+        }
+    )
+    if arguments.benchmark == "zebralogic":
+        return [GeneratedZebra(settings)]
+    if arguments.benchmark == "mathgap":
+        families = [arguments.family] if arguments.family else FAMILIES
+        return [MathGap(settings, family) for family in families]
+    return [GeneratedQuestions(settings, arguments.benchmark)]
