@@ -27,6 +27,7 @@ MATHGAP_GROUP_METRICS = (
     "logic_error",
     "other_error",
 )
+FRESH_PUZZLES = {"sizes": ["2x2", "2x3", "3x3", "4x4", "5x5", "6x6", "8x8", "10x10"], "count": 25}
 
 # A change to a task's prompts, targets or grades raises its version. The others are at 1.
 _RAISED = {
@@ -56,7 +57,7 @@ File = tuple[str, dict[str, Any]]
 
 def files() -> dict[str, str]:
     """The text of each file, by its path in this folder."""
-    every = (*_zebralogic(), *_questions(), *_mathgap())
+    every = (*_zebralogic(), *_questions(), *_mathgap(), _fresh_group())
     return {path: yaml.safe_dump(content, sort_keys=False) for path, content in every}
 
 
@@ -121,6 +122,20 @@ def _mathgap_group(name: str, tasks: list[str]) -> File:
     }
 
 
+def _fresh_group() -> File:
+    return "groups/_logic_fresh.yaml", {
+        "group": "logic_fresh",
+        "task": [
+            {"task": "zebralogic_generated", "logic": FRESH_PUZZLES},
+            "mathgap_mixed",
+            *(f"{dataset}_generated" for dataset in QUESTION_SETS),
+        ],
+        "aggregate_metric_list": [{"metric": "acc", "weight_by_size": False}],
+        "metadata": {"version": 1},
+    }
+
+
 if __name__ == "__main__":
     for path, text in files().items():
+        (FOLDER / path).parent.mkdir(exist_ok=True)
         (FOLDER / path).write_text(text, encoding="utf-8")
