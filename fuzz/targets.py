@@ -11,6 +11,7 @@ from lm_eval_tasks.scorers.grid import write_grid
 from lm_eval_tasks.scorers.mathgap import grade_number
 from lm_eval_tasks.scorers.programs import score_program
 from lm_eval_tasks.scorers.zebra import grade_grid
+from lm_eval_tasks.solvers.equations import extract_equations, run_equations
 from lm_eval_tasks.solvers.programs import detect_language, extract_program, run_program
 from lm_eval_tasks.solvers.zebra import PuzzleError, Size, read_puzzle, solve
 
@@ -56,6 +57,13 @@ is_unsat(Xor(fed(cat, mon), fed(dog, tue))) ::: (B)
 is_valid(Exists([p:pets], at(p) == 2)) ::: (C)
 is_exception(is_sat(Not(at(cat) > 1))) ::: (D)
 is_accurate_list([at(cat) == 1, at(cat) == 2]) ::: (E)"""
+EQUATIONS = """**Equations:**
+1. Ada's cups = 4 ::: Ada has 4 cups.
+- `ben - Ada(cups) = 2(3 + 1)`, cy = |ben - 20| / 4
+$\\text{dee}_0 &= \\frac{cy}{2} \\times 50\\%$
+cy += 3 cups
+Query:
+cy + dee_0 = ?"""
 CLUES = f"# Constraints\nhouse({ROWS[0][1]}) + 1 == house({ROWS[1][2]})\nhouse({ROWS[2][1]}) > 2"
 REPLIES = [
     str({"solution": write_grid([row[1:] for row in ROWS], HEADER[1:])}).replace("'", '"'),
@@ -63,6 +71,7 @@ REPLIES = [
     "The answer is not A. Wait, it's (B) or C. Option B is correct: \\boxed{\\text{False}}",
     "A) True: no.\nB) False\nSo the statement is unknown.\nQuestion: next",
     "**(B)**\nWhy not the others?\n- A) True — no.\nOnly (C) is possible (or A). 答案是 Ｂ。",
+    "<|channel|>analysis<|message|>A<|end|><|channel|>final json<|message|><answer>B</answer>",
     SUM["reasoning_trace"],
     "29\n**Ben has 29 (or 33) pans**: 3 + 4 = 7.\nHmm, no. If so, the answer is:\n\\boxed{2, 3}",
     "Q: how many? A: $1{,}234.5 \\times (-2) / 0 = \\frac{8}{4} = x - 3$ pens. **negative 42.0**",
@@ -116,6 +125,13 @@ def program_check(language):
     return check
 
 
+def check_equations(text):
+    verdict = run_equations(text)
+    assert (verdict.answer is None) != (verdict.reason is None)
+    assert 0 < len(verdict.message.encode()) < 20_000
+    assert run_equations(extract_equations(text)).answer == verdict.answer
+
+
 def check_reply(text):
     grid = grade_grid(text, PUZZLE).scores
     assert grid["puzzle_acc"] <= min(grid["puzzle_acc_lenient"], grid["clue_acc"])
@@ -133,5 +149,6 @@ TARGETS = {
     "fol": (mutations(FOL), program_check("fol")),
     "rules": (mutations(RULES), program_check("rules")),
     "constraints": (mutations(CONSTRAINTS, CLUES), program_check("constraints")),
+    "equations": (mutations(EQUATIONS), check_equations),
     "replies": (mutations(*REPLIES), check_reply),
 }

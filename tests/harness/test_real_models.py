@@ -97,6 +97,14 @@ def test_the_solver_loop_with_a_real_model(hf):
     assert result.scores["exec_rate"] == 0
 
 
+def test_the_loop_of_equations_with_a_real_model(hf):
+    options = SHORT | {"gen_kwargs": "max_gen_toks=24", "limit": 1}
+    result = run(hf, "mathgap_moved_logiclm", {"rounds": 1, "backup": "none"}, **options)
+    formulate, refine = result.transcripts[0]["turns"]
+    assert formulate["reply"] and formulate["message"] in refine["prompt"]
+    assert result.scores["exec_rate"] == 0
+
+
 def test_loglikelihoods_are_the_harnesss_own(hf, data):
     result = run(hf, "folio_loglikelihood", limit=1)
     prompt = result.samples[0]["arguments"][0][0]
