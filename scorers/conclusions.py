@@ -21,6 +21,11 @@ _LINKS = re.compile(
     r"(?:\b(?:is|be|remains|leaves|leaves us with|gives|matches|corresponds to)"
     r"(?: (?:only|therefore|thus|clearly|definitely|indeed))?[ :]*|:\s*)\Z"
 )
+# Enough for the words that close a finished reply.
+_SUMS_UP = re.compile(
+    r"(?:\b(?:in short|in summary|by elimination|i\.e\.|\Acorrect)[,:]?|[→⇒∴]|\bexception is"
+    r"|\b(?:i|we)(?:'d| would| will)? (?:say|answer|choose|select|pick)|\bgoing with) \Z"
+)
 _INFERS = re.compile(
     r"\W*(?:so|thus|hence|therefore|consequently|based on|in conclusion|conclusion|verdict)\b"
     r"|.*\b(?:the only|the one|leaves|conclude)\b"
@@ -108,12 +113,14 @@ def _concludes(
     lead = _SENTENCE_START.sub("", without_quotes(lead), count=1)[-MAX_LEAD:].lower()
     ends = bool(_ENDS.match(rest))
     clause = lead[max(lead.rfind(", the "), lead.rfind("leaves"), 0) :]
+    closes = place == len(lines) - 1 and not cut_off and not any(map(str.isalnum, rest))
+    if closes and label.form != "verdict" and _sums_up(lead, label):
+        return "?" not in rest
     if _SUPPOSES.match(lead) or _DISMISSES.search(clause) or "?" in rest[:2]:
         return False
     if label.form == "verdict":
         about = _ABOUT_STATEMENT.search(lead)
         return bool(about) and ends and not cut_off and not is_denied(lead)
-    closes = place == len(lines) - 1 and not cut_off and not any(map(str.isalnum, rest))
     if _FINDS_FAULT.search(clause) and not closes:
         return False  # a step of an elimination
     infers = bool(_INFERS.match(lead))
@@ -126,3 +133,10 @@ def _concludes(
     if not (ends or line.endswith(")", 0, label.end)):
         return False
     return infers or closes or bool(_ABOUT_OPTIONS.search(lead) and re.search(r"\bis\W*\Z", lead))
+
+
+def _sums_up(lead: str, label: Label) -> bool:
+    words = _SUMS_UP.search(lead)
+    if not words or re.search(r"\b(?:if|suppose|assume)\b", lead):
+        return False
+    return label.form != "bare" or words[0][0] not in "→⇒"  # "A → B" is a rule

@@ -19,6 +19,7 @@ _MARKUP = Rewrites(
     (["\\fbox"], r"\\fbox", r"\\boxed"),
     # Bilingual models sometimes announce the answer in Chinese.
     ("案项", r"(?:答案|正确选项)[是为]?:?", " answer: "),
+    (["~~"], r"~~[^~\n]{1,200}~~", ""),  # struck out
     ("。", "。", ". "),
     ("\\", r"\\(?:text(?:bf|it|rm)?|math(?:bf|rm))\b|\\[()\[\]]", ""),
     ("_", r"_(?:(?<!\w_)_*|(?<!__)_*\b)", ""),
@@ -51,18 +52,25 @@ _DISMISSED = _pattern(
 )
 # Another option further on, after words of the model's own: "A) the big one or C) the small one".
 _FAR_RIVAL = re.compile(
-    r"(?:(?!\b(?:because|since|as|not|but|while|which|so)\b)[^.;\n]){1,120}?"
+    r"(?:(?!\b(?:because|since|as|not|but|while|which|so)\b)[^.;\n(]|\([^()\n]{0,60}\)){1,120}?"
     r" (?:(?P<either>or)|and)(?= (?:[Oo]ption [A-Z]\b|\(?[A-Z]\)|[A-Z] \())"
 )
+_OTHERWISE = re.compile(
+    r"[^.\n]{1,120}? (?P<either>otherwise,?(?: it's| it is)?(?= \(?[A-Z]\)?(?:\.|\Z))"
+    r"|and(?= \(?[A-Z]\)? otherwise))"
+)
+_RIVALS = (_RIVAL, _FAR_RIVAL, _OTHERWISE)
 _LABEL = re.compile(r"[A-Z](?<![\w'’.-].)(?![\w'’])")
 _LABEL_OPENS = re.compile(r"(?:(?:option|choice) )?\(?\Z", re.IGNORECASE)
 _VERDICT = re.compile(r"[Tt]rue\b|[Ff]alse\b|[Uu]n(?:known|certain)\b|(?:TRUE|FALSE|UN[KC]\w+N)\b")
 _HEAD = re.compile(r"[-•+#\s(]*(?:Option \(?([A-Z])\b|([A-Z])[).:])")
 _AFFIRMS = _pattern(
-    r"\b(?:is|be|remains|it's|so|thus|hence|therefore|leaves|corresponds\ to|conclusion:)(?!\w),?"
+    r"""\b(?:is|be|remains|it's|so|thus|hence|therefore|leaves|corresponds\ to|conclusion:
+    |makes\ the\ statement)(?!\w),?"""
 )
 _FITS = _pattern(
-    r"""\b(?:only|so|thus|hence|therefore),?\ (?:option\ |choice\ |\(|(?=.\ is\ the\ on))
+    r"""(?: \b(?:only|so|thus|hence|therefore),?\ | \A(?=.{3,11}\ is\ the\ only) )
+    (?:option\ |choice\ |\(|(?=.\ is\ the\ on))
     \(?(?-i:([A-Z]))\)? \ (?:satisfies|works|fits|remains|must\ be\ true
     | is\ (?:the\ )?(?:one|only|possible|valid|consistent|exception))"""
 )
@@ -153,7 +161,7 @@ class Options:
         mention = self._one(text, 0)
         if not mention.letters:
             return mention
-        if rival := _RIVAL.match(text, mention.end) or _FAR_RIVAL.match(text, mention.end):
+        if rival := next(filter(None, (form.match(text, mention.end) for form in _RIVALS)), None):
             other = self._one(text, rival.end())
             if other.letters and (rival["either"] or not _DISMISSED.match(text, other.end)):
                 return Mention(mention.letters | other.letters, other.end)

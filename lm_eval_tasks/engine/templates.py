@@ -165,11 +165,12 @@ class Template:
 
     def _apply(self, messages: Messages, **options: bool) -> str:
         """Empty if the template refuses the conversation, or there is no tokenizer to apply it."""
-        if not (self.source and hasattr(self._tokenizer, "apply_chat_template")):
+        apply = getattr(self._tokenizer, "apply_chat_template", None)
+        if not (self.source and apply):
             return ""
         options = {"tokenize": False, "add_generation_prompt": True} | options
         try:
-            return str(self._tokenizer.apply_chat_template(messages, **options))
+            return str(apply(messages, **options))
         except (TemplateError, TypeError, ValueError):
             return ""
 
