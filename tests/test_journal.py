@@ -1,6 +1,9 @@
+import json
+import logging
 import multiprocessing
 import os
 import random
+import re
 import resource
 import shutil
 import sqlite3
@@ -8,9 +11,11 @@ import threading
 import time
 import zlib
 from contextlib import closing
+from unittest import mock
 
 import pytest
 from lm_eval.models.huggingface import HFLM
+from sqlitedict import SqliteDict
 
 from lm_eval_tasks.engine.backend import Completion
 from lm_eval_tasks.engine.journal import Journal
@@ -244,3 +249,64 @@ def test_loglikelihoods_are_journalled(tmp_path):
     assert len(model.requests) == 3 * len(scores)
     assert more.responses[:2] == first.responses
     assert more.transcripts[0]["loglikelihoods"] == {"A": -1.25, "C": -0.1}
+
+
+def test_the_released_journal_resumes_with_no_request(released, data, caplog):
+    """Its keys hold the server's address, at which nothing listens."""
+    caplog.set_level(logging.INFO, "lm_eval_tasks")
+    scores = json.loads((released / "scores.json").read_text())
+    logic = {"samples": 2, "rounds": 1, "journal": str(released / "journal")}
+    address = "http://127.0.0.1:47811/v1/chat/completions"
+    for model in "aba":  # the first migrates the file
+        with mock.patch("requests.Session.send", side_effect=AssertionError):
+            output = run(
+                "local-chat-completions",
+                ",".join(scores),
+                logic,
+                model_args={"model": model, "base_url": address, "num_concurrent": 4},
+                apply_chat_template=True,
+                limit=4,
+            ).output
+    for task, expected in scores.items():
+        assert {name: output["results"][task][f"{name},none"] for name in expected} == expected
+    assert re.search(r"Found [1-9]\d* replies in the journal", caplog.text)
+    assert "another model" not in caplog.text
+
+
+def test_a_cache_of_the_first_release_is_still_read(tmp_path):
+    options = {"use_cache": str(tmp_path / "cache")}
+    first = run(right, TASK, FEW, **options)
+    with SqliteDict(str(tmp_path / "cache_rank0.db"), autocommit=True) as cache:
+        cache.update({key: reply["text"] for key, reply in cache.items()})
+    assert run(lambda _: "other", TASK, FEW, **options).responses == first.responses
+
+
+@pytest.mark.parametrize(
+    ("model_id", "model", "asked"), [(None, "mock", 4), ("step-7", "mock", 0), ("step-7", "new", 4)]
+)
+def test_model_id_follows_a_model_to_another_address(tmp_path, caplog, model_id, model, asked):
+    logic = FEW | {"journal": str(tmp_path), "model_id": model_id}
+    with model_server(deterministic) as old, model_server(deterministic) as new:
+        for model_args in (old.chat, new.chat | {"model": model}):
+            options = {"model_args": model_args, "apply_chat_template": True}
+            run("local-chat-completions", TASK, logic, **options)
+    assert len(new.payloads) == asked
+    assert caplog.text.count("holds only another model's replies") == bool(asked)
+
+
+def test_model_id_follows_a_checkpoint_to_another_path_but_not_to_other_weights(tmp_path):
+    logic = FEW | {"journal": str(tmp_path / "journal"), "model_id": "mine"}
+    for name, seed, reply in (("a", 0, "a"), ("b", 0, "a"), ("c", 1, "c")):
+        lm = HFLM(save_tiny_checkpoint(tmp_path / name, seed), device="cpu")
+        assert run(script_hf(lm, lambda _, name=name: name), TASK, logic).responses[0] == reply
+
+
+def test_hf_saves_each_batch_as_it_ends(tmp_path):
+    lm, logic = HFLM(save_tiny_checkpoint(tmp_path / "model"), device="cpu"), FEW.copy()
+    logic["journal"], replies = str(tmp_path / "journal"), ["early"] * 3
+    with pytest.raises(IndexError):
+        run(script_hf(lm, lambda _: replies.pop()), TASK, logic)
+    assert sorted(run(script_hf(lm, lambda _: "late"), TASK, logic).responses) == [
+        *["early"] * 3,
+        "late",
+    ]

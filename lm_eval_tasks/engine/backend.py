@@ -47,9 +47,9 @@ class Completion:
 
     @property
     def worth_keeping(self) -> bool:
-        """An empty reply is often a server's hiccup, unless thinking used up its budget."""
-        said = bool(self.text.strip() or self.reasoning)
-        return self.finish != "refused" and (said or self.finish == "length")
+        """An empty reply is often a server's hiccup, unless the model is seen to have worked."""
+        worked = self.finish == "length" or (self.finish == "stop" and bool(self.tokens))
+        return self.finish != "refused" and (worked or bool(self.text.strip() or self.reasoning))
 
 
 Receive = Callable[[Sequence[tuple[Call, Completion]]], None]

@@ -159,3 +159,15 @@ def test_a_chat_model_without_its_template_draws_a_warning(caplog):
 
 def test_a_lone_surrogate_cannot_spoil_the_samples_file():
     assert run(lambda _: "a\ud800b", TASK, FEW).responses[0].encode() == b"a?b"
+
+
+def test_one_line_of_progress_without_a_terminal(capsys):
+    run(right, f"{TASK},{TASK}_self_verify", FEW)
+    (line,) = [line for line in capsys.readouterr().err.splitlines() if "Logic tasks" in line]
+    assert line.startswith("Logic tasks: 8/8 problems, 12 replies, took ")
+
+
+def test_a_bar_on_a_terminal(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    run(right, TASK, FEW)
+    assert "\rLogic tasks: 100%|" in capsys.readouterr().err

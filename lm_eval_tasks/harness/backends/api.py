@@ -26,7 +26,7 @@ _THREAD = "lm-eval-logic request"
 class BatchedApi(HarnessBackend):
     """For a user's subclass that generates or reads replies in its own way."""
 
-    seed_key = "seed"
+    seed_key: str | None = "seed"
     # The harness runs only requests with equal settings concurrently, so problems share seeds.
     seeds_by = "sample"
     idle_stop = ("<|endoftext|>",)  # some servers refuse an empty list
@@ -137,7 +137,7 @@ class Api(BatchedApi):
                 messages = [
                     self.model.tok_encode(call.prompt, add_special_tokens=self.model.add_bos_token)
                 ]
-            words = len(getattr(call.prompt, "prompt", call.prompt).split())
+            words = len(str(getattr(call.prompt, "prompt", call.prompt)).split())
             request = Request(
                 call.task, call.problem_id, messages, self._switched(call.kwargs), words
             )
