@@ -6,6 +6,9 @@ from typing import Any
 
 from lm_eval_tasks.benchmarks.base import Benchmark, Generated
 from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.digests import digest_of
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.own.rows import Shape
 
 
 class Checkable(Benchmark):
@@ -24,6 +27,38 @@ class Scalable(Benchmark):
     @abstractmethod
     def generate(self, level: Any, index: int, seed: int) -> Problem: ...
 
+    def difficulty(self, level: Any) -> float:
+        """On the benchmark's `scale`."""
+        return float(level)
+
     def problems(self) -> Sequence[Problem]:
         seed, count = self.options.seed, self.options.count
         return Generated(self.levels, count, lambda level, index: self.generate(level, index, seed))
+
+
+class Twinned(Benchmark):
+    """Each problem holds a `twin`: as hard, but never published. It comes first among the bases."""
+
+    twin_version: int
+
+    @abstractmethod
+    def twin(self, problem: Problem) -> Problem: ...
+
+    def problems(self) -> Sequence[Problem]:
+        published = super().problems()  # type: ignore[safe-super]
+
+        def pair(_: None, at: int) -> Problem:
+            return {**published[at], "twin": self.twin(published[at])}
+
+        return Generated([None], len(published), pair)
+
+    def digest(self) -> str:
+        published = super().digest()  # type: ignore[safe-super]
+        return digest_of(published, "twins", self.twin_version, self.options.seed)
+
+    def without_gold(self, problem: Problem) -> Problem:
+        twin = {"twin": super().without_gold(problem["twin"])} if "twin" in problem else {}
+        return {**super().without_gold(problem), **twin}
+
+    def accept_own_problems(self) -> Shape:
+        raise LogicError("setting 'problems': only the published problems have twins")

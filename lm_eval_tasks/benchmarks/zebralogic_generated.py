@@ -1,5 +1,6 @@
 """Fresh zebra puzzles with our own vocabulary and prompt."""
 
+import math
 from dataclasses import replace
 
 from lm_eval_tasks import options
@@ -46,6 +47,9 @@ class GeneratedZebra(GridBenchmark, Scalable):
 
     def generate(self, level: Size, index: int, seed: int) -> Problem:
         return zebra.generate_puzzle(level, seed=seed, index=index)
+
+    def difficulty(self, level: Size) -> float:
+        return math.log10(level.search_space)
 
     def digest(self) -> str:
         return digest_of("zebra", zebra.VERSION, self.options.model_dump())

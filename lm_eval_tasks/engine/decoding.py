@@ -85,6 +85,10 @@ class Decoding:
             )
         return calls
 
+    def fits(self, prompt: Prompt) -> bool:
+        """Whether the context leaves any room for a reply."""
+        return self._fit(self.chat.render(prompt), 1) > 0
+
     def continuations(self, problem_id: str, request: Loglikelihoods) -> list[tuple[Call, str]]:
         prompt = self.chat.render(request.prompt)
         if self._fit(prompt, request.prompt.budget) < request.prompt.budget:

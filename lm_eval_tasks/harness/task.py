@@ -48,6 +48,7 @@ class LogicTask(Task):  # type: ignore[misc]
     # The evaluator pads the requests of this type to equal length across ranks. We have none of
     # it, because the driver keeps the ranks in step itself.
     OUTPUT_TYPE = "logic_unpadded"
+    adaptive = False
 
     def __init__(self, config: dict[str, Any]) -> None:
         console.attach()
@@ -61,6 +62,8 @@ class LogicTask(Task):  # type: ignore[misc]
             given = self.layers.settings(name)
             self.settings = given.of(RunOptions)
             self.method = build_method(recipe, given)
+            if self.method.adaptive != self.adaptive:
+                raise LogicError("the method frontier, and no other, goes with _frontier_yaml")
         self.VERSION = self.layers.version
         self.benchmark = self.method.benchmark
         self.dataset = {"test": self.benchmark.problems()}

@@ -23,6 +23,8 @@ class Method(Configurable, ABC, Generic[B]):
     """The abilities that the benchmark must have."""
     assisted: ClassVar[bool] = False
     """Whether the model gets help from outside."""
+    adaptive: ClassVar[bool] = False
+    """Whether it chooses problems by the model's answers, so that no two models get the same."""
     sees_gold: ClassVar[bool] = False
     generates: ClassVar[bool] = True
     temperature: ClassVar[float] = 0.0

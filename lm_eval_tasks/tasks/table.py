@@ -28,6 +28,15 @@ MATHGAP_GROUP_METRICS = (
     "other_error",
 )
 FRESH_PUZZLES = {"sizes": ["2x2", "2x3", "3x3", "4x4", "5x5", "6x6", "8x8", "10x10"], "count": 25}
+_STEPS = sorted({round(200 ** (rung / 79)) for rung in range(80)})
+LADDERS: dict[str, dict[str, list[Any]]] = {
+    "zebralogic": {
+        "sizes": [f"{h}x{a}" for h in range(2, 13) for a in range(2, 13) if abs(h - a) <= 2]
+    },
+    "proofwriter": {"levels": _STEPS},
+    "mathgap": {"levels": _STEPS},
+}
+"""The levels that a frontier task chooses from."""
 
 # A change to a task's prompts, targets or grades raises its version. The others are at 1.
 _RAISED = {
@@ -57,7 +66,7 @@ File = tuple[str, dict[str, Any]]
 
 def files() -> dict[str, str]:
     """The text of each file, by its path in this folder."""
-    every = (*_zebralogic(), *_questions(), *_mathgap(), _fresh_group())
+    every = (*_zebralogic(), *_questions(), *_mathgap(), _fresh_group(), *_frontiers(), *_twins())
     return {path: yaml.safe_dump(content, sort_keys=False) for path, content in every}
 
 
@@ -91,6 +100,22 @@ def _mathgap() -> Iterator[File]:
                 "mathgap", name, "single_turn", benchmark="mathgap", family=family, regime=regime
             )
         yield _mathgap_group(f"mathgap_{regime}", names)
+
+
+def _frontiers() -> Iterator[File]:
+    for folder, recipe in (
+        ("zebralogic", {"benchmark": "zebralogic_generated"}),
+        ("proofwriter", {"benchmark": "questions_generated", "dataset": "proofwriter"}),
+        ("mathgap", {"benchmark": "mathgap", "family": "mixed"}),
+    ):
+        path, task = _task(folder, f"{folder}_frontier", "frontier", None, **recipe)
+        task["metadata"]["logic"] = LADDERS[folder]
+        yield path, task | {"include": "../_frontier_yaml"}
+
+
+def _twins() -> Iterator[File]:
+    for folder in ("zebralogic", "proofwriter"):
+        yield _task(folder, f"{folder}_twins", "twins", benchmark=f"{folder}_twins")
 
 
 def _every_method(folder: str, name: str, *, suite: bool, **recipe: Any) -> Iterator[File]:

@@ -1,0 +1,64 @@
+include: ../_frontier_yaml
+task: proofwriter_frontier
+recipe:
+  benchmark: questions_generated
+  dataset: proofwriter
+  method: frontier
+metadata:
+  version: 1
+  logic:
+    levels:
+    - 1
+    - 2
+    - 3
+    - 4
+    - 5
+    - 6
+    - 7
+    - 8
+    - 9
+    - 10
+    - 11
+    - 12
+    - 13
+    - 14
+    - 15
+    - 16
+    - 17
+    - 18
+    - 19
+    - 20
+    - 22
+    - 23
+    - 25
+    - 27
+    - 29
+    - 31
+    - 33
+    - 35
+    - 37
+    - 40
+    - 43
+    - 46
+    - 49
+    - 52
+    - 56
+    - 60
+    - 64
+    - 68
+    - 73
+    - 78
+    - 84
+    - 89
+    - 96
+    - 102
+    - 109
+    - 117
+    - 125
+    - 134
+    - 143
+    - 153
+    - 164
+    - 175
+    - 187
+    - 200

@@ -1,0 +1,58 @@
+include: ../_frontier_yaml
+task: zebralogic_frontier
+recipe:
+  benchmark: zebralogic_generated
+  method: frontier
+metadata:
+  version: 1
+  logic:
+    sizes:
+    - 2x2
+    - 2x3
+    - 2x4
+    - 3x2
+    - 3x3
+    - 3x4
+    - 3x5
+    - 4x2
+    - 4x3
+    - 4x4
+    - 4x5
+    - 4x6
+    - 5x3
+    - 5x4
+    - 5x5
+    - 5x6
+    - 5x7
+    - 6x4
+    - 6x5
+    - 6x6
+    - 6x7
+    - 6x8
+    - 7x5
+    - 7x6
+    - 7x7
+    - 7x8
+    - 7x9
+    - 8x6
+    - 8x7
+    - 8x8
+    - 8x9
+    - 8x10
+    - 9x7
+    - 9x8
+    - 9x9
+    - 9x10
+    - 9x11
+    - 10x8
+    - 10x9
+    - 10x10
+    - 10x11
+    - 10x12
+    - 11x9
+    - 11x10
+    - 11x11
+    - 11x12
+    - 12x10
+    - 12x11
+    - 12x12
