@@ -31,7 +31,7 @@ test-gpu:
 	LM_EVAL_LOGIC_REAL_VLLM=1 $(VENV)-gpu/bin/pytest tests/harness/test_conformance.py
 
 bench: $(READY)
-	$(BIN)/pip install --quiet reasoning-gym
+	$(BIN)/pip install --quiet reasoning-gym reasoning-core==0.5.0
 	$(BIN)/python -m perf
 
 fuzz: $(READY)
