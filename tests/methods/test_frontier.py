@@ -55,7 +55,9 @@ def test_each_task_finds_a_scripted_models_frontier(task, script, frontier, word
     model = Scripted(script)
     result = run(model, f"{task}_frontier")
     low, value, high = (result.scores[f"frontier{end}"] for end in ("_low", "", "_high"))
-    assert frontier / 1.5 < low < min(value, frontier) < max(value, frontier) < high < frontier * 1.5
+    assert (
+        frontier / 1.5 < low < min(value, frontier) < max(value, frontier) < high < frontier * 1.5
+    )
     assert [len(call) for call in model.calls] == [24, 40, 56, 80]
     assert len({sample["doc"]["id"] for sample in result.samples}) == 200
     assert [sample["arguments"][0][0] for sample in result.samples] == model.prompts
