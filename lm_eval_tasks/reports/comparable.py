@@ -75,11 +75,17 @@ def prompt_flags(
     if not differing:
         return
     try:
-        saved = next(iter(known.values())).saved
-        texts = {key: _task_prompt(saved, problems[key]) for key in differing[:_PROMPTS_CHECKED]}
+        wanted = {
+            key: {_task_prompt(run.saved, problems[key]): label for label, run in known.items()}
+            for key in differing[:_PROMPTS_CHECKED]
+        }
     except LogicError as error:
         yield f"the prompts differ, and whether only in their chat templates is not known: {error}"
         return
+    for key, owners in wanted.items():
+        if len(owners) > 1:  # as with two own prompts, of which one may hold the other
+            raise _other_prompt(name, key, *islice(owners.values(), 2))
+    texts = {key: next(iter(owners)) for key, owners in wanted.items()}
     holding = {
         label: {s.id for s in run.saved.samples() if s.id in texts and texts[s.id] in str(s.prompt)}
         for label, run in known.items()

@@ -46,9 +46,10 @@ def compare(
     for name, tasks in saved.items():  # before the slow part
         comparable.check_terms(name, tasks)
     labels = [run.label for run in runs]
+    paired = [name for name in names if not next(iter(saved[name].values())).method.adaptive]
     compared = [
         _compare(name, saved[name], labels, intersect, reward)
-        for name in progress(names, "grading tasks")
+        for name in progress(paired, "grading tasks")
     ]
     compared = [*_groups(compared, runs), *compared]
 
@@ -135,6 +136,8 @@ def _groups(tasks: Sequence[TaskComparison], runs: Sequence[Run]) -> Iterator[Ta
 def _report_notes(runs: Sequence[Run], reward: RewardModel | None) -> Iterator[str]:
     if reward:
         yield from (f"The reward model is {reward.name}.", *reward.notes())
+    if adaptive := sorted({n for run in runs for n, t in run.tasks.items() if t.method.adaptive}):
+        yield f"In no overall score, as each run gets its own problems: {listed(adaptive)}."
     if foreign := sorted({name for run in runs for name in run.foreign}):
         yield f"Left out, as they are not tasks of lm-eval-logic: {', '.join(foreign)}."
     seeds = {run.label: 1 + len(next(iter(run.tasks.values())).repeats) for run in runs}

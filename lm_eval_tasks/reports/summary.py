@@ -17,7 +17,8 @@ def heading(comparison: Comparison) -> str:
     if len(overall.tasks) == 1:
         return f"{runs} on {overall.tasks[0].title}: {counted(overall.problems, 'problem')}"
     if not overall.tasks:
-        return f"{runs} on {counted(sum(not task.parts for task in comparison.tasks), 'task')}"
+        names = {name for run in comparison.runs for name in run.tasks}
+        return f"{runs} on {counted(len(names), 'task')}"
     return (
         f"{runs} on {counted(len(overall.benchmarks), 'benchmark')}: "
         f"{counted(overall.problems, 'problem')} in {counted(len(overall.tasks), 'task')}"
@@ -25,6 +26,8 @@ def heading(comparison: Comparison) -> str:
 
 
 def opening_tables(comparison: Comparison) -> Iterator[Table]:
+    if not comparison.tasks:
+        return
     if comparison.overall.tasks:
         yield _ranking(comparison.overall)
     if len(comparison.runs) == 1 and (len(comparison.tasks) > 1 or not comparison.overall.tasks):
@@ -34,10 +37,12 @@ def opening_tables(comparison: Comparison) -> Iterator[Table]:
 
 
 def legend(comparison: Comparison) -> str:
+    if not comparison.tasks:
+        return ""
     overall = comparison.overall
-    mean = " Overall is the mean over benchmarks." if len(overall.benchmarks) > 1 else ""
-    unit = "are percentages" if overall.percent else "are means"
-    return f"Scores {unit} [95% interval].{mean} Tokens: for a problem. Truncated: % of replies."
+    mean = "; overall is the mean over benchmarks" if len(overall.benchmarks) > 1 else ""
+    unit = "Percentages" if overall.percent else "Means"
+    return f"{unit} [95% interval]{mean}. Tokens are per problem, truncated is % of replies."
 
 
 def verdicts(comparison: Comparison) -> list[str]:
@@ -151,5 +156,5 @@ def _left_out(comparison: Comparison) -> Iterator[str]:
         titles = {task.name: task.title for task in comparison.tasks}
         for why, names in grouped(comparison.overall.left_out).items():
             yield f"not in the overall score ({why}): {listed(map(titles.__getitem__, names), 4)}"
-    elif len(comparison.runs) > 1:
+    elif len(comparison.runs) > 1 and comparison.tasks:
         yield "there is no overall score: it takes an unassisted task that every run has"

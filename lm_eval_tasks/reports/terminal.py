@@ -8,7 +8,7 @@ from tabulate import tabulate
 
 from lm_eval_tasks.reports import summary
 from lm_eval_tasks.reports.comparison import Comparison
-from lm_eval_tasks.reports.tables import Block, Section, Table, counted
+from lm_eval_tasks.reports.tables import Block, Section, Table, counted, listed
 from lm_eval_tasks.reports.task_tables import METHOD, extent, task_tables
 
 WIDTH, HEIGHT = 120, 40
@@ -19,8 +19,9 @@ _FEWEST_WARNINGS = 6
 
 
 def as_text(comparison: Comparison, *, details: bool = False) -> str:
-    blocks = [f"== {summary.heading(comparison)}", *map(_table, summary.opening_tables(comparison))]
-    blocks[-1] += f"\n{_wrapped(summary.legend(comparison))}"
+    blocks = [f"== {summary.heading(comparison)}"]
+    blocks += [_table(table, _NARROWEST_LABEL) for table in summary.opening_tables(comparison)]
+    blocks[-1] = f"{blocks[-1]}\n{_wrapped(summary.legend(comparison))}".rstrip()
     blocks += [_wrapped(f"Verdict: {verdict}") for verdict in summary.verdicts(comparison)]
     shown = [section for section in comparison.sections if details or section.first_screen]
     rest = [*(block for section in shown for block in _section(section))]
@@ -30,7 +31,7 @@ def as_text(comparison: Comparison, *, details: bool = False) -> str:
         rest += [*_tasks(comparison), _wrapped(METHOD)]
     else:
         folded = [section.title.lower() for section in comparison.sections if section not in shown]
-        rest.append(_wrapped(f"--details prints {', '.join([*folded, 'each task in full'])}."))
+        rest.append(_wrapped(f"--details prints {listed([*folded, 'each task in full'])}."))
         room = HEIGHT - sum(block.count("\n") + 2 for block in (*blocks, *rest))
         warnings = _within(warnings, max(room, _FEWEST_WARNINGS))
     return "\n\n".join(filter(None, [*blocks, "\n".join(warnings), *rest])) + "\n"
@@ -65,15 +66,15 @@ def _wrapped(text: str, indent: str = "") -> str:
     return textwrap.fill(text, WIDTH, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def _table(table: Table) -> str:
-    """Too wide, it wraps its header, then its first column, and then continues below."""
+def _table(table: Table, narrowest: int = _WIDEST_LABEL) -> str:
+    """Too wide, it wraps its header, its first column down to `narrowest`, or continues below."""
     first, *columns = (list(column) for column in zip(table.header, *table.rows, strict=True))
     if _width([first, *columns]) > WIDTH:
         for column in columns:
             column[0] = _broken(column[0], max(_WIDEST_HEADER, _width([column[1:]])))
     room = WIDTH - _GAP - _width(columns)
     if _width([first]) > room:
-        widest = room if room >= _NARROWEST_LABEL else _WIDEST_LABEL
+        widest = room if room >= narrowest else _WIDEST_LABEL
         first = [_broken(cell, widest) for cell in first]
     parts = [[first]]
     for column in columns:

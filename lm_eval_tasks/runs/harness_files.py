@@ -81,7 +81,7 @@ def read_results(path: Path, content: object) -> Run:
     results = shaped(_Results, content, f"{path} is not a results file of lm_eval")
     ours = [name for name, config in results.configs.items() if _is_ours(config)]
     return Run(
-        model=_model(results) or path.resolve().parent.name,
+        model=_model(results, ours) or path.resolve().parent.name,
         engine=results.model_source or "unknown",
         files=[path],
         tasks={name: _task(path, results, name) for name in ours},
@@ -100,10 +100,13 @@ def _model_args(results: _Results) -> dict[str, Any]:
     return given if isinstance(given, dict) else {}
 
 
-def _model(results: _Results) -> str:
+def _model(results: _Results, ours: list[str]) -> str:
+    """Its name, and whatever tells it from others of that name."""
     parts = {key: _model_args(results).get(key) for key in _SAME_NAME_OTHER_WEIGHTS}
+    logic = results.configs[ours[0]]["metadata"]["logic"] if ours else None
+    parts["id"] = logic.get("model_id") if isinstance(logic, dict) else None
     parts = without_secrets({"name": results.model_name, **parts})
-    return "@".join(str(part) for part in parts.values() if part and part != "main")
+    return "@".join(dict.fromkeys(str(part) for part in parts.values() if part and part != "main"))
 
 
 def _groups(results: _Results, ours: list[str]) -> Iterator[tuple[str, Group]]:
@@ -148,12 +151,9 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
         raise LogicError(f"{path}: the recipe of {name} cannot be followed: {error}") from None
 
     templated = results.chat_template is not None
-    decoding = {
-        key: value
-        for key, value in (config.generation_kwargs or {}).items()
-        # The temperature says the same as do_sample.
-        if key not in ("do_sample", *metadata.ignored_parameters) and value not in (None, [])
-    }
+    sent = (config.generation_kwargs or {}).items()
+    decoding = {key: value for key, value in sent if value not in (None, [])}
+    decoding.pop("do_sample", None)  # the temperature says the same
     settings = {key: metadata.logic.get(key) for key in (*method.settings_in_force(), "thinking")}
     samples = path.with_name(f"samples_{name}_{dated[1]}.jsonl")
     count = results.counts[name]

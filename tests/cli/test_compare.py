@@ -15,6 +15,7 @@ from tests.runs.saving import (
     edit_results,
     printed,
     refusal,
+    reported,
     save,
     solver,
 )
@@ -191,6 +192,13 @@ def test_names_stay_text_and_secrets_stay_out(tmp_path, capsys):
         rows = csv.reader(written["csv"].splitlines(), delimiter=delimiter)
         assert not [cell for row in rows for cell in row if cell.startswith(("=", "@"))]
     assert names[1] in json.loads(written["json"])["runs"]
+
+
+def test_tasks_that_choose_their_problems_are_not_paired(tmp_path, capsys):
+    for name, reply in (("a", "0"), ("b", "1")):
+        save(tmp_path / "out", name, lambda _, r=reply: r, "mathgap_frontier", {"count": 24})
+    report = reported(capsys, tmp_path, tmp_path / "out", "--output", tmp_path / "report.html")
+    assert (report["overall"]["scores"], report["overall"]["winner"]) == ({}, None)
 
 
 def test_labels_and_outputs_are_checked(tmp_path, capsys):

@@ -1,11 +1,23 @@
 import json
+import shutil
 
 import pytest
 from pytest import approx
 
 from lm_eval_tasks.scorers.grid import read_grid
 from lm_eval_tasks.scorers.zebra import gold_grid
-from tests.runs.saving import KEY, compared, official, only, printed, refusal, rescored, save
+from tests.runs.saving import (
+    KEY,
+    compared,
+    edit_first_sample,
+    edit_results,
+    official,
+    only,
+    printed,
+    refusal,
+    rescored,
+    save,
+)
 from tests.support.runs import FEW, Scripted, grid_reply
 
 pytestmark = pytest.mark.usefixtures("data")
@@ -61,6 +73,25 @@ def test_it_is_shaped_like_the_example_with_no_gold_or_secret(exported, recorded
     assert KEY not in exported.read_text()
 
 
+def test_only_what_was_sent_is_written_and_refusals_are_named(thinker, tmp_path, capsys):
+    def refuse(sample):
+        sample["doc"]["replies"] = [{"tokens": None, "finish": "refused"}]
+        sample["resps"] = [[""]]
+
+    def send_top_p(results):
+        results["configs"]["zebralogic"]["generation_kwargs"]["top_p"] = 0.9
+
+    folder = shutil.copytree(thinker[0], tmp_path / "run")
+    edit_first_sample(folder, refuse)
+    edit_results(folder, send_top_p)
+    warnings = printed(capsys, "export", folder, "--output", tmp_path / "out.json").err
+    first = json.loads((tmp_path / "out.json").read_text())[0]
+    sent = [first["configs"][key] for key in ("temperature", "top_p", "repetition_penalty")]
+    assert sent == [0, 0.9, None]
+    assert "null for repetition_penalty" in warnings
+    assert f"refused requests for {first['id']}" in warnings
+
+
 def test_a_zeroeval_file_stands_beside_a_run(thinker, recorded, tmp_path, capsys):
     runs = thinker[0], recorded.folder / "zebralogic/submission_example.json"
     assert "--intersect compares the 16" in refusal(capsys, "compare", *runs)
@@ -79,6 +110,7 @@ def test_a_zeroeval_file_stands_beside_a_run(thinker, recorded, tmp_path, capsys
         ("zebralogic_generated", FEW, None, "generated puzzles"),
         ("zebralogic_self_verify", {}, 2, "multi-turn"),
         ("zebralogic_bon", {"samples": 2}, 2, "many samples"),
+        ("zebralogic", {"prompt": "Solve: {{ puzzle }}"}, 2, "not the published task (own prompt)"),
         ("folio", {}, 2, "not made of the official grid puzzles"),
     ],
 )

@@ -1,38 +1,19 @@
-import base64
-import html
 import json
 import re
 
 import pytest
 
+from lm_eval_tasks.benchmarks.grids import GridBenchmark
 from lm_eval_tasks.generators.mathgap import generate_problem
 from lm_eval_tasks.reports import efforts, page, published
 from lm_eval_tasks.scorers.grid import write_grid
+from perf._runs import Model, write_runs
+from tests.reports.pages import figures, page_of, rows
 from tests.runs.saving import official, printed, save, solver
 from tests.support.programs import loop_reply
 from tests.support.runs import FEW, grid_reply, puzzle_with_id
 
 TASK = "zebralogic_generated"
-
-
-def page_of(folder, capsys):
-    printed(capsys, "compare", folder, "--output", folder / "report.html")
-    return (folder / "report.html").read_text()
-
-
-def figures(text):
-    """The words in each figure, by its title."""
-    found = re.findall(r'<img alt="(.*?)" src="data:image/svg\+xml;base64,(.*?)">', text)
-    return {
-        title: re.findall(r"<text[^>]*>(.*?)</text>", base64.b64decode(source).decode())
-        for title, source in found
-    }
-
-
-def rows(text):
-    found = re.findall(r"<tr.*?</tr>", text, re.DOTALL)
-    cells = (re.findall(r"<t[hd][^>]*>(.*?)</t[hd]>", row) for row in found)
-    return [[html.unescape(re.sub("<.*?>", "", cell)) for cell in row] for row in cells]
 
 
 def test_the_figures_of_best_of_n_are_labelled_and_fetch_nothing(tmp_path, capsys):
@@ -57,6 +38,31 @@ def test_the_figures_of_best_of_n_are_labelled_and_fetch_nothing(tmp_path, capsy
         link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="(.*?)"', text)
     )
     assert not re.search(r"<script|url\(|@import|published", text)
+
+
+def test_many_runs_open_with_the_ranking_and_few_colours(tmp_path, capsys):
+    models = [Model(f"run/step{at}", at - 10, 100 * at) for at in range(1, 21)]
+    write_runs(tmp_path, models, ["mathgap_transfer"], 10)
+    text = page_of(tmp_path, capsys)
+    header, *ranking = rows(text)[:21]
+    assert header == ["run", "acc", "acc_lenient", "tokens", "truncated"]
+    scores = [float(row[1].split()[0]) for row in ranking]
+    assert scores == sorted(scores, reverse=True)
+    drawn = figures(text)
+    assert list(drawn)[:2] == ["Overall score against training step", "Score against tokens"]
+    assert drawn["Accuracy against depth"][-6:] == [*(row[0] for row in ranking[:5]), "15 more"]
+
+
+def test_conflicts_are_not_counted_on_puzzles_that_take_too_long(tmp_path, capsys, monkeypatch):
+    tried, effort = [], GridBenchmark.effort
+    monkeypatch.setattr(GridBenchmark, "effort", lambda b, p: tried.append(p) or effort(b, p))
+    write_runs(tmp_path, [Model("m", 0)], [TASK], 10, sizes=["12x8", "3x3"], count=5)
+    output = printed(capsys, "compare", tmp_path, "--output", tmp_path / "report.html")
+    assert "drawing the page" in output.err
+    assert len(tried) == 5 + efforts.MAX_MISSES
+    text = (tmp_path / "report.html").read_text()
+    assert "5 of the 10 problems. 5 were left out as too much work" in text
+    assert ["", "3", "8"] in rows(text)
 
 
 def test_wrong_cells_and_broken_clues_are_marked(tmp_path, capsys):

@@ -9,6 +9,7 @@ from lm_eval.loggers import EvaluationTracker
 from lm_eval_tasks.cli.main import main
 from lm_eval_tasks.data import files
 from tests.support.runs import right, run, wrong
+from tests.support.servers import model_server
 
 SMALL = {"sizes": ["2x2", "3x3"], "count": 10}
 USAGE = ("output_tokens", "truncated")
@@ -18,7 +19,8 @@ KEY = "sk-not-for-anyone-1234"
 def save(folder, name, model, task="zebralogic_generated", logic=SMALL, model_args=(), **options):
     """As `lm_eval --log_samples --output_path folder` for a model of that name."""
     tracker = EvaluationTracker(output_path=str(folder))
-    arguments = {"pretrained": name, "api_key": KEY, "token": KEY, **dict(model_args)}
+    named = {"pretrained": name} if name else {}
+    arguments = {**named, "api_key": KEY, "token": KEY, **dict(model_args)}
     done = run(
         model,
         task,
@@ -33,6 +35,16 @@ def save(folder, name, model, task="zebralogic_generated", logic=SMALL, model_ar
     for leaf in done.output["configs"]:
         tracker.save_results_samples(task_name=leaf, samples=samples[leaf])
     return done
+
+
+def save_served(folder, script, task, logic, **options):
+    """Of the model "mock" behind a chat API, whose address holds a key."""
+    with model_server(script) as server:
+        arguments = server.chat | {"base_url": f"{server.chat['base_url']}?code={KEY}"}
+        model = "local-chat-completions"
+        return save(
+            folder, None, model, task, logic, arguments, apply_chat_template=True, **options
+        )
 
 
 def solver(share, seed=0):

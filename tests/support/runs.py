@@ -87,7 +87,7 @@ class Run:
         return list(map(json.loads, self.responses))
 
 
-def run(model, task, logic=None, *, model_args=None, **options):
+def run(model, task, logic=None, *, model_args=None, include_path=None, **options):
     """`model` is a back end's name, an LM, or a script for a Scripted one."""
     tasks = task.split(",")
     metadata = {**(model_args or {}), "logic": logic or {}}
@@ -95,7 +95,9 @@ def run(model, task, logic=None, *, model_args=None, **options):
         model=model if isinstance(model, (str, LM)) else Scripted(model),
         model_args=model_args,
         tasks=tasks,
-        task_manager=TaskManager(include_defaults=False, metadata=metadata),
+        task_manager=TaskManager(
+            include_path=include_path, include_defaults=False, metadata=metadata
+        ),
         **options,
     )
     return Run(output, tasks[0])
