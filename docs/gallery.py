@@ -17,7 +17,7 @@ A model sees each inside its task's instructions. `python docs/gallery.py` write
 
 BENCHMARKS = {
     "zebralogic_generated": GeneratedZebra(Settings(sizes=["2x2", "4x4"], count=1)),
-    "mathgap_mixed": MathGap(Settings(levels=[1, 3, 10], count=1), "mixed"),
+    "mathgap_mixed": MathGap(Settings(levels=[2, 4, 10], count=1), "mixed"),
     "proofwriter_generated": GeneratedQuestions(Settings(levels=[1, 3, 5], count=1), "proofwriter"),
     "folio_generated": GeneratedQuestions(Settings(levels=[2, 5, 8], count=1), "folio"),
     "ar_lsat_generated": GeneratedQuestions(Settings(levels=[5, 7, 9], count=1), "ar_lsat"),

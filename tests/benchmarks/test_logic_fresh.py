@@ -2,7 +2,7 @@ import pytest
 from lm_eval.tasks import TaskManager
 from lm_eval.utils import make_table
 
-from tests.support.runs import right, run
+from tests.support.runs import ROOT, right, run
 
 TASKS = {
     "zebralogic_generated": 200,
@@ -22,8 +22,9 @@ def test_it_has_about_200_problems_of_each_benchmark_and_leaves_the_plain_task_a
     manager = TaskManager(include_defaults=False)
     tasks = manager.load("logic_fresh")["tasks"]
     assert {name: len(task.benchmark.problems()) for name, task in tasks.items()} == TASKS
-    sizes = tasks["zebralogic_generated"].benchmark.options.sizes
-    assert (sizes[0], sizes[-1]) == ("2x2", "10x10")
+    manual = (ROOT / "docs/generated.md").read_text(encoding="utf-8")
+    for name, task in tasks.items():
+        assert f"| {', '.join(map(str, task.benchmark.levels))} | {TASKS[name]} |" in manual
     (alone,) = manager.load("zebralogic_generated")["tasks"].values()
     assert len(alone.benchmark.problems()) == 1000
 
