@@ -3,4 +3,4 @@
 Imported at every interpreter start, on the way to the discovery hook: import nothing here.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,19 +1,10 @@
-"""CPU time of the MathGAP generator: against the authors' generator, and as problems widen."""
+"""CPU time of the MathGAP generator, as problems widen."""
 
 import statistics
 import time
 
 from lm_eval_tasks.generators.mathgap import generate_problem
 
-# Median CPU milliseconds per problem of the authors' generator.
-REFERENCE_MS = {
-    ("comparison", 6): 40,
-    ("comparison", 20): 554,
-    ("nonlinear", 3): 36,
-    ("nonlinear", 4): 243,
-    ("nonlinear", 5): 1638,
-    ("nonlinear", 6): 15877,
-}
 # From the paper's largest level to at least ten times its width.
 GROWTH = {
     "comparison": (10, 30, 110, 1000),
@@ -37,11 +28,7 @@ def measure(family: str, level: int) -> tuple[float, float]:
 
 
 def main() -> None:
-    print(f"{'family':<12}{'level':>6}{'ms':>10}{'reference ms':>14}{'times faster':>14}")
-    for (family, level), reference in REFERENCE_MS.items():
-        ms, _ = measure(family, level)
-        print(f"{family:<12}{level:>6}{ms:>10.3f}{reference:>14,}{reference / ms:>14,.0f}")
-    print(f"\n{'family':<12}{'level':>6}{'ms':>10}{'width':>14}{'µs per fact':>14}")
+    print(f"{'family':<12}{'level':>6}{'ms':>10}{'width':>14}{'µs per fact':>14}")
     for family, levels in GROWTH.items():
         for level in levels:
             ms, width = measure(family, level)

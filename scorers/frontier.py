@@ -69,12 +69,15 @@ class Frontier:
             return f"about {self.level}"
         return f"beyond {self.level}" if self.high is None else f"below {self.level}"
 
-    def in_full(self, scale: str | None) -> str:
-        figures = f"at least {self.low:.3g}" if self.high is None else f"at most {self.high:.3g}"
+    @property
+    def figures(self) -> str:
         if self.value is not None:
-            figures = f"{self.value:.3g}, 95% interval {self.low:.3g} to {self.high:.3g}"
+            return f"{self.value:.3g} [{self.low:.3g}, {self.high:.3g}]"
+        return f"at least {self.low:.3g}" if self.high is None else f"at most {self.high:.3g}"
+
+    def in_full(self, scale: str | None) -> str:
         spent = "" if self.tokens is None else f", where a reply takes {self.tokens:,.0f} tokens"
-        return f"{self} ({scale or 'difficulty'}: {figures}){spent}"
+        return f"{self} ({scale or 'difficulty'}: {self.figures}){spent}"
 
     def curve(self, difficulty: float, chance: float = 0.0) -> float:
         """The fitted chance of a right answer."""
@@ -104,6 +107,15 @@ def estimate(trials: Sequence[Trial]) -> Frontier:
     lapses = float(weights.sum(axis=(0, 1)) @ _LAPSES)
     spent = fmean(tokens) if tokens else None
     return Frontier(*bounds, nearest.level, spent, by_budget, centre, _slope(weights), lapses)
+
+
+def clearly_beyond(first: Frontier, second: Frontier) -> bool:
+    """At the 5% level, for independent runs: the gap exceeds the two margins added in squares."""
+    if first.low is None or second.high is None:
+        return False
+    ahead, behind = first.value or first.low, second.value or second.high
+    margin = math.hypot(math.log(ahead / first.low), math.log(second.high / behind))
+    return math.log(ahead / behind) > margin
 
 
 def stage_sizes(count: int) -> list[int]:

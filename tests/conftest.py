@@ -21,7 +21,8 @@ def _folder(variable, what):
     if folder := os.environ.get(variable):
         return Path(folder)
     reason = f"needs {what}: set {variable}"
-    return pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    required = os.environ.get("LM_EVAL_LOGIC_REQUIRE_DATA")
+    return pytest.fail(reason) if required else pytest.skip(reason)
 
 
 @pytest.fixture(scope="session")

@@ -66,9 +66,10 @@ def test_the_stock_commands_work_after_one_install(env, wheel, source):
     assert all(
         f"|{task} " in listed for task in ("zebralogic", "folio_logiclm_pp", "mathgap", "gsm8k")
     )
-    tasks = "zebralogic_generated,zebralogic_generated_logiclm,mathgap_moved"
-    table = env.python("-m", "lm_eval", "--model=dummy", f"--tasks={tasks}", "--limit=2").stdout
-    assert all(metric in table for metric in ("cell_acc", "exec_rate", "acc_level_2"))
+    command = ["lm_eval", "--model=dummy", "--tasks=logic_fresh,mathgap_moved_logiclm", "--limit=2"]
+    no_data = {"LM_EVAL_LOGIC_DATA": "", "LM_EVAL_LOGIC_CACHE": "cache", "HF_HUB_OFFLINE": "1"}
+    table = env.python("-m", *command, env=no_data).stdout
+    assert all(word in table for word in ("|logic_fresh", "cell_acc", "exec_rate", "acc_level_2"))
 
     env.python("-m", "pip", "uninstall", "--yes", "lm-eval-logic")
     assert set(env.site.iterdir()) == before

@@ -8,8 +8,9 @@ from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.methods.transcript import Turn
 from lm_eval_tasks.scorers.grades import Grade, Metric
 
+ORIGINAL_ACC, TWIN_ACC = Metric("original_acc"), Metric("twin_acc")
 TWIN_GAP = Metric("twin_gap", higher_is_better=False)
-_METRICS = (Metric("twin_acc"), Metric("original_acc"), TWIN_GAP)
+_METRICS = (TWIN_ACC, ORIGINAL_ACC, TWIN_GAP)
 
 
 class Twins(Method[Twinned]):
@@ -40,7 +41,7 @@ class Twins(Method[Twinned]):
             self.benchmark.grade_primary(one, replies[step]) for step, one in _pair(problem).items()
         )
         gap = float(original.right - twin.right)
-        scores = {"twin_acc": float(twin.right), "original_acc": float(original.right)}
+        scores = {TWIN_ACC.name: float(twin.right), ORIGINAL_ACC.name: float(original.right)}
         outcome = {1.0: "only the original right", -1.0: "only the twin right"}.get(gap)
         return Grade(
             scores | {TWIN_GAP.name: gap}, outcome or original.outcome, {}, original.answer

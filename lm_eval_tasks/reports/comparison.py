@@ -6,11 +6,14 @@ from functools import reduce
 from itertools import combinations
 
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.methods.frontier import FRONTIER_METRICS
 from lm_eval_tasks.reports import comparable
+from lm_eval_tasks.reports.frontiers import Frontiers, frontier_sections
 from lm_eval_tasks.reports.methods import methods_section
 from lm_eval_tasks.reports.overall import Overall, overall_of
 from lm_eval_tasks.reports.tables import Section, listed
 from lm_eval_tasks.reports.task_comparison import TaskComparison
+from lm_eval_tasks.reports.twins import twins_section
 from lm_eval_tasks.runs.finding import labelled, merge
 from lm_eval_tasks.runs.grading import GradedTask, grade_tasks
 from lm_eval_tasks.runs.groups import groups_of, key_in_group
@@ -46,14 +49,17 @@ def compare(
     for name, tasks in saved.items():  # before the slow part
         comparable.check_terms(name, tasks)
     labels = [run.label for run in runs]
-    paired = [name for name in names if not next(iter(saved[name].values())).method.adaptive]
+    adaptive = [name for name in names if any(t.method.adaptive for t in saved[name].values())]
+    searched = [_searched(name, saved[name]) for name in adaptive]
     compared = [
         _compare(name, saved[name], labels, intersect, reward)
-        for name in progress(paired, "grading tasks")
+        for name in progress([name for name in names if name not in adaptive], "grading tasks")
     ]
+    fitted = [Frontiers(task.name, task.runs) for task in compared]
     compared = [*_groups(compared, runs), *compared]
 
     metrics = dict.fromkeys(m.name for task in compared for m in task.metrics)
+    metrics |= dict.fromkeys(FRONTIER_METRICS[:1] if searched else ())
     if metric and metric not in metrics:
         raise LogicError(f"no task has the metric {metric}; they have {', '.join(metrics)}")
     verdicts = sum(len(task.runs) > 1 for task in compared)
@@ -62,7 +68,11 @@ def compare(
         runs,
         compared,
         overall_of(compared, labels),
-        [*sections, *filter(None, [methods_section(compared, labels)])],
+        [
+            *sections,
+            *frontier_sections(searched, fitted),
+            *filter(None, [twins_section(compared), methods_section(compared, labels)]),
+        ],
         [*notes, *_report_notes(runs, reward)],
     )
 
@@ -98,6 +108,11 @@ def _compare(
     return TaskComparison(
         name, runs, problems, {k: describe(p) for k, p in problems.items()}, flags
     )
+
+
+def _searched(name: str, tasks: Mapping[str, SavedTask]) -> Frontiers:
+    runs = {label: grade_tasks([task])[0][0] for label, task in tasks.items()}
+    return Frontiers(name, runs, [*comparable.condition_flags(tasks), *_run_notes(runs)])
 
 
 def _run_notes(runs: Mapping[str, GradedTask]) -> Iterator[str]:

@@ -26,7 +26,7 @@ def heading(comparison: Comparison) -> str:
 
 
 def opening_tables(comparison: Comparison) -> Iterator[Table]:
-    if not comparison.tasks:
+    if not comparison.tasks:  # the sections say it all
         return
     if comparison.overall.tasks:
         yield _ranking(comparison.overall)
@@ -156,5 +156,5 @@ def _left_out(comparison: Comparison) -> Iterator[str]:
         titles = {task.name: task.title for task in comparison.tasks}
         for why, names in grouped(comparison.overall.left_out).items():
             yield f"not in the overall score ({why}): {listed(map(titles.__getitem__, names), 4)}"
-    elif len(comparison.runs) > 1 and comparison.tasks:
+    elif comparison.tasks and len(comparison.runs) > 1:
         yield "there is no overall score: it takes an unassisted task that every run has"

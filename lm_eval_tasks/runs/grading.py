@@ -4,16 +4,20 @@ import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import blake2b
 from itertools import zip_longest
+from statistics import fmean
 
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.accounting import grade_logged, logged_metrics, with_ending
 from lm_eval_tasks.methods.base import titled
+from lm_eval_tasks.methods.frontier import frontier_scores, trial_of
 from lm_eval_tasks.runs.checkpoints import natural_key
 from lm_eval_tasks.runs.reward_model import RewardModel, reward_metrics, reward_scores
 from lm_eval_tasks.runs.saved import Sample, SavedTask
+from lm_eval_tasks.scorers.frontier import Frontier, Trial, estimate
 from lm_eval_tasks.scorers.grades import Metric, Score, mean_score, pool
 
 PARTIAL = "a partial run"
@@ -32,6 +36,7 @@ class Graded:
     problem_digest: bytes
     prompt_digest: bytes | None
     wrapped: bool
+    trial: Trial | None
     seeds: Sequence["Graded"] = ()
     """If the scores are a mean over seeds, the grade with each. The rest is the first one's."""
 
@@ -61,7 +66,20 @@ class GradedTask:
         return pool(grade.scores[metric] for grade in self.grades.values())
 
     def totals(self) -> dict[str, float | None]:
-        return {metric.name: self.total(metric.name) for metric in self.metrics}
+        searched = frontier_scores(self.frontier) if self.saved.method.adaptive else {}
+        return searched | {metric.name: self.total(metric.name) for metric in self.metrics}
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        """One for each problem that has a difficulty, however many seeds it was run with."""
+        seeds = ([a.trial for a in grade.attempts if a.trial] for grade in self.grades.values())
+        return [own[0]._replace(credit=fmean(t.credit for t in own)) for own in seeds if own]
+
+    @cached_property
+    def frontier(self) -> Frontier | None:
+        """Of an ordinary task, only if its problems have several levels."""
+        levels = len({trial.difficulty for trial in self.trials})
+        return estimate(self.trials) if levels >= (1 if self.saved.method.adaptive else 2) else None
 
     def notes(self) -> Iterator[str]:
         """What a reader should know of this run."""
@@ -133,8 +151,9 @@ def _grade(task: SavedTask, sample: Sample, reward: RewardModel | None) -> tuple
         grade = grade_logged(method, problem, sample.response, sample.endings)
         rounds = method.by_round(problem, with_ending(sample.response, sample.endings))
         asked = {key: value for key, value in problem.items() if key not in grade.notes}
+        about = benchmark.describe(asked)
         # Not all its keys: a later release may log more about the same problem.
-        digest = _digest([benchmark.describe(asked).statement, benchmark.target(problem)])
+        digest = _digest([about.statement, benchmark.target(problem)])
     except LogicError as error:
         raise LogicError(f"{place}: {error}") from None
     except (LookupError, TypeError, AttributeError, ValueError, ZeroDivisionError) as error:
@@ -152,6 +171,7 @@ def _grade(task: SavedTask, sample: Sample, reward: RewardModel | None) -> tuple
         digest,
         None if sample.prompt is None else _digest(sample.prompt),
         sample.wrapped,
+        trial_of(method, about, grade),
     )
     return graded, asked
 

@@ -29,7 +29,7 @@ def _joined(name: str, parts: Sequence[GradedTask], by_size: bool) -> GradedTask
     first = parts[0]
     metrics = [m for m in first.metrics if not m.pooled and all(m in p.metrics for p in parts)]
     accuracies = [metric.name for metric in metrics if metric.higher_is_better]
-    if not accuracies:
+    if not accuracies or any(part.saved.method.adaptive for part in parts):
         return None
     even = by_size or len({len(part.grades) for part in parts}) == 1
     return GradedTask(

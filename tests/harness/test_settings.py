@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import yaml
 from lm_eval import simple_evaluate
+from lm_eval._cli.utils import key_val_to_dict
 from lm_eval.tasks import TaskManager
-from lm_eval.utils import simple_parse_args_string
 
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.hook import TASKS
@@ -23,7 +23,7 @@ def ids(tmp_path):
     def ids(tasks, metadata, *files):
         for at, content in enumerate(files):
             (tmp_path / f"{at}.yaml").write_text(yaml.safe_dump(content))
-        metadata = simple_parse_args_string(metadata) if isinstance(metadata, str) else metadata
+        metadata = key_val_to_dict(metadata) if isinstance(metadata, str) else metadata
         manager = TaskManager(include_defaults=False, include_path=tmp_path, metadata=metadata)
         output = simple_evaluate(Scripted(lambda _: ""), tasks=tasks, task_manager=manager)
         found = {name: [s["doc"]["id"] for s in log] for name, log in output["samples"].items()}
