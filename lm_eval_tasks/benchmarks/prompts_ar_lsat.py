@@ -1,35 +1,12 @@
-"""Our prompts for generated AR-LSAT problems."""
+"""What the answers mean, and the prompt for a program, in generated AR-LSAT problems."""
 
-_MEANING = """\
+MEANING = """\
 The text describes a logic game. An outcome is allowed if it obeys every rule, and whatever the \
 question supposes. A statement could be true if it holds in some allowed outcome, and must be true \
 if it holds in all of them. Exactly one option is right."""
 
-_PROBLEM = """\
-Context:
-[[CONTEXT]]
-
-Question: [[QUESTION]]
-
-Options:
-[[OPTIONS]]"""
-
-COT = f"""\
-{_MEANING} Reason step by step, and end with the line "The correct option is: " and one letter.
-
-{_PROBLEM}
-
-Reasoning:"""
-
-DIRECT = f"""\
-{_MEANING} Answer with the letter of the correct option, and nothing else.
-
-{_PROBLEM}
-
-The correct option is:"""
-
 PROGRAM = f"""\
-{_MEANING}
+{MEANING}
 Do not answer the question. Translate the game for a solver, one statement a line: the sorts and \
 functions, then the rules and what the question supposes, then one query for each option. \
 Expressions use And, Or, Not, Implies, Xor, If, Abs, Sum, comparisons, + and -, and with a list of \

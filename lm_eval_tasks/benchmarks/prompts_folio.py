@@ -1,36 +1,13 @@
-"""Our prompts for generated FOLIO problems."""
+"""What the answers mean, and the prompt for a program, in generated FOLIO problems."""
 
-_MEANING = """\
+MEANING = """\
 The text gives premises about people, and all of them hold. A statement is true if it follows from \
 them by ordinary logic, false if its negation follows, and uncertain if neither does. What the \
 premises do not settle may be either way, and there may be people whom they do not name. Some \
 premises are not needed. Use no outside knowledge."""
 
-_PROBLEM = """\
-Context:
-[[CONTEXT]]
-
-Question: [[QUESTION]]
-
-Options:
-[[OPTIONS]]"""
-
-COT = f"""\
-{_MEANING} Reason step by step, and end with the line "The correct option is: " and one letter.
-
-{_PROBLEM}
-
-Reasoning:"""
-
-DIRECT = f"""\
-{_MEANING} Answer with the letter of the correct option, and nothing else.
-
-{_PROBLEM}
-
-The correct option is:"""
-
 PROGRAM = f"""\
-{_MEANING}
+{MEANING}
 Do not answer the question. Translate every premise, and the statement, into first-order logic for \
 a solver, one formula a line. Use ¬, ∧, ∨ (or both), ⊕ (but not both), →, ∀ and ∃. Text after ::: \
 is a comment.

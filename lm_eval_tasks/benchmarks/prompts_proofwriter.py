@@ -1,37 +1,14 @@
-"""Our prompts for generated ProofWriter problems."""
+"""What the answers mean, and the prompt for a program, in generated ProofWriter problems."""
 
-_MEANING = """\
+MEANING = """\
 The text gives facts and rules. A statement is true if it can be derived by applying the rules to \
 the facts, and false if its opposite can. If neither can be derived, it is unknown: what is not \
 stated or derived is not thereby false. A rule works only from its condition to its conclusion, \
 and a condition with "not" holds only if that denial is stated or derived. Use no outside \
 knowledge of what the words mean."""
 
-_PROBLEM = """\
-Context:
-[[CONTEXT]]
-
-Question: [[QUESTION]]
-
-Options:
-[[OPTIONS]]"""
-
-COT = f"""\
-{_MEANING} Reason step by step, and end with the line "The correct option is: " and one letter.
-
-{_PROBLEM}
-
-Reasoning:"""
-
-DIRECT = f"""\
-{_MEANING} Answer with the letter of the correct option, and nothing else.
-
-{_PROBLEM}
-
-The correct option is:"""
-
 PROGRAM = f"""\
-{_MEANING}
+{MEANING}
 Do not answer the question. Translate every fact and rule, and the statement, into a program for a \
 solver. The last argument of an atom is True, or False for a denial. Variables start with $.
 ------

@@ -17,6 +17,29 @@ SCALES = {"folio": "premises needed", "proofwriter": "proof depth", "ar_lsat": "
 SOLVER_LEVELS = {"folio": 30, "proofwriter": 100}
 """Above these, a right program can exceed the solver's limits, and would be scored as a failure."""
 
+PROMPT = """\
+{meaning} {instruction}
+
+Context:
+[[CONTEXT]]
+
+Question: [[QUESTION]]
+
+Options:
+[[OPTIONS]]
+
+{opening}"""
+COT = {
+    "instruction": (
+        'Reason step by step, and end with the line "The correct option is: " and one letter.'
+    ),
+    "opening": "Reasoning:",
+}
+DIRECT = {
+    "instruction": "Answer with the letter of the correct option, and nothing else.",
+    "opening": "The correct option is:",
+}
+
 
 class QuestionGenerator(Protocol):
     """What the module `generators.<dataset>` exports."""
@@ -82,7 +105,11 @@ class GeneratedQuestions(StoryQuestions, Scalable):
     @cached_property
     def templates(self) -> Mapping[str, str]:
         prompts = import_module(f"lm_eval_tasks.benchmarks.prompts_{self._dataset}")
-        return {"cot": prompts.COT, "direct": prompts.DIRECT, "program": prompts.PROGRAM}
+        return {
+            "cot": PROMPT.format(meaning=prompts.MEANING, **COT),
+            "direct": PROMPT.format(meaning=prompts.MEANING, **DIRECT),
+            "program": prompts.PROGRAM,
+        }
 
 
 BENCHMARK = GeneratedQuestions

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections import Counter
 
 import pytest
@@ -111,5 +110,3 @@ def test_the_prompts_examples_are_translated_rightly(prompts, language, label):
         _, context, _, question, _, program = example.split("\n", 5)
         problem = {"context": context, "question": question, "options": ["A)", "B)", "C)"]}
         assert score_program(program, problem, language).verdict.answer == label(problem)
-    for prompt in (prompts.COT, prompts.DIRECT):
-        assert re.findall(r"\[\[(\w+)\]\]", prompt) == ["CONTEXT", "QUESTION", "OPTIONS"]
