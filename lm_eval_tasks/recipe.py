@@ -4,7 +4,6 @@ import importlib
 import inspect
 import pkgutil
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache
 from importlib.metadata import entry_points
@@ -52,21 +51,30 @@ def settings_in_force(method: Method[Benchmark]) -> dict[str, Any]:
 
 def check_names(names: Iterable[str]) -> None:
     """Refuse a setting that no installed benchmark or method has."""
-    for name in sorted(set(names) - RunOptions.model_fields.keys()):
-        if name not in (known := setting_names()):
-            near = get_close_matches(name.lower(), known, n=1)
-            hint = f"did you mean {near[0]!r}? T" if near else "t"
-            raise LogicError(f"unknown setting {name!r} ({hint}he settings are {', '.join(known)})")
+    others = set(names) - RunOptions.model_fields.keys()
+    if others and (unknown := others.difference(known := setting_names())):
+        name = min(unknown)
+        near = get_close_matches(name.lower(), known, n=1)
+        hint = f"did you mean {near[0]!r}? T" if near else "t"
+        raise LogicError(f"unknown setting {name!r} ({hint}he settings are {', '.join(known)})")
 
 
 def setting_names() -> list[str]:
     names = {"tasks", *RunOptions.model_fields, *OwnOptions.model_fields}
+    installed = entry_points()
     for kind in _BASES:
-        for name in (*_own_modules(kind), *entry_points(group=_group(kind)).names):
-            with suppress(LogicError):  # a helper module, or a package that no task here needs
-                part = _find(kind, name)
-                names |= {*part.Options.model_fields, *part.uses}
+        for name in (*_own_modules(kind), *installed.select(group=_group(kind)).names):
+            names |= _settings_of(kind, name)
     return sorted(names)
+
+
+@cache
+def _settings_of(kind: Kind, name: str) -> set[str]:
+    try:
+        part = _find(kind, name)
+    except LogicError:  # a helper module, or a package that no task here needs
+        return set()
+    return {*part.Options.model_fields, *part.uses}
 
 
 def _find(kind: Kind, name: object) -> Any:

@@ -130,10 +130,11 @@ def _table(path: Path, columns: Collection[str]) -> Iterator[Row]:
     )
     try:
         header = next(reader)
+        width = max((at for at, key in enumerate(header, 1) if key.strip()), default=0)
         for cells in reader:
             number += 1
             place = f"{path}, row {number}"
-            if any(cell.strip() for cell in cells[len(header) :]):
+            if any(cell.strip() for cell in cells[width:]):
                 raise LogicError(
                     f"{place} has more cells than the header: put quotes around a cell that "
                     f"holds {delimiter!r}"

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.own.rows import Row, Shape, as_text
+from lm_eval_tasks.own.rows import Row, Shape, as_text, column_name
 from lm_eval_tasks.scorers.zebra import broken_clues, readable_puzzle
 from lm_eval_tasks.solvers.zebra import Puzzle, Size
 
@@ -65,7 +65,7 @@ def _columns(header: Any, rows: Any) -> Columns:
     if any(cell == "___" for cells in columns.values() for cell in cells):
         raise LogicError("its solution is masked as ___, so nothing can be scored against it")
     order = list(range(len(rows)))
-    if columns and (first := next(iter(columns))).lower() == "house":
+    if columns and column_name(first := next(iter(columns))) in ("house", "house_number"):
         order = _house_order(columns.pop(first))
     if not columns:
         raise LogicError("its solution has no attributes")

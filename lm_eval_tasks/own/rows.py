@@ -4,6 +4,7 @@ import ast
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from typing import Any
 
 from lm_eval_tasks.errors import LogicError
 
+_HIGHEST_LEVEL = 10**6
 _PADDING = " \t\xa0"
 _QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 # How `datasets` and pandas write a list into a CSV file: NumPy's way, with no commas.
@@ -65,11 +67,12 @@ class Row:
 
     def level(self) -> dict[str, int]:
         """Its `level`, if that is a whole number. Any other stays a column of the user's own."""
-        whole = re.fullmatch(r"(\d{1,6})(?:[.,]0+)?", str(self.cells.get("level")).strip())
-        if not whole:
-            return {}
-        self.used.add("level")
-        return {"level": int(whole[1])}
+        with suppress(ValueError):
+            level = float(str(self.cells.get("level")).replace(",", "."))
+            if level.is_integer() and 0 <= level <= _HIGHEST_LEVEL:
+                self.used.add("level")
+                return {"level": int(level)}
+        return {}
 
 
 @dataclass(frozen=True)
@@ -101,4 +104,4 @@ def as_text(value: object, what: str) -> str:
         return str(int(value))
     if not isinstance(value, (str, int, float, Decimal)):
         raise LogicError(f"its {what} must be text, and is {str(value)[:60]}")
-    return str(value).replace("\r\n", "\n").strip(_PADDING)
+    return unicodedata.normalize("NFC", str(value)).replace("\r\n", "\n").strip(_PADDING)

@@ -10,6 +10,7 @@ from lm_eval_tasks.scorers.numbers import MAX_NUMBER_LENGTH
 
 _PLAIN = re.compile(r"\d+(?:\.\d*)?|\.\d+|\d+/0*[1-9]\d*")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_SCIENTIFIC = re.compile(r"\d(?:\.(\d{1,30}))?[Ee]([+-]?\d\d?)")
 _GROUP_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -34,6 +35,10 @@ def _answer(row: Row) -> Fraction:
         return Fraction(typed)
     sign = -1 if typed[0] in "-−" else 1
     digits = typed[1:] if typed[0] in "+-−" else typed
+    if scientific := _SCIENTIFIC.fullmatch(digits):
+        if int(scientific[2]) > len(scientific[1] or ""):
+            raise LogicError(f"its answer {typed} may be rounded: write out all its digits")
+        return sign * Fraction(digits)
     if row.decimal_comma and _GROUP_OR_DECIMALS.fullmatch(digits):
         whole, decimal = re.sub("[.,]", "", typed), typed.replace(",", ".")
         raise LogicError(f"its answer {typed} could be {whole} or {decimal}0: write one of those")

@@ -19,14 +19,6 @@ SUITE_TAGS = {"": "logic_suite", "_bon": "logic_suite_bon"}
 QUESTION_SETS = ("folio", "proofwriter", "ar_lsat")
 PAPER_FAMILIES = ("comparison", "transfer", "partwhole", "nonlinear", "moved")
 REGIMES = ("primitive", "range", "iid")
-MATHGAP_GROUP_METRICS = (
-    "acc",
-    "acc_lenient",
-    "no_answer",
-    "arithmetic_error",
-    "logic_error",
-    "other_error",
-)
 FRESH_PUZZLES = {"sizes": ["2x2", "2x3", "3x3", "4x4", "5x5", "6x6", "8x8", "10x10"], "count": 25}
 _STEPS = sorted({round(200 ** (rung / 79)) for rung in range(80)})
 LADDERS: dict[str, dict[str, list[Any]]] = {
@@ -138,11 +130,9 @@ def _task(folder: str, name: str, method: str, tag: str | None = None, **recipe:
 
 def _mathgap_group(name: str, tasks: list[str]) -> File:
     return f"mathgap/_{name}.yaml", {
+        "include": "_group_yaml",
         "group": name,
         "task": tasks,
-        "aggregate_metric_list": [
-            {"metric": metric, "weight_by_size": True} for metric in MATHGAP_GROUP_METRICS
-        ],
         "metadata": {"version": VERSIONS.get(name, 1)},
     }
 

@@ -82,7 +82,7 @@ def test_an_official_file_gives_the_official_prompts_and_targets(data, name, fil
     assert not caplog.records
 
 
-@pytest.mark.parametrize("name", ["zebralogic", "mathgap"])
+@pytest.mark.parametrize("name", ["zebralogic", "mathgap", "proofwriter", "folio", "ar_lsat"])
 def test_what_generate_writes_is_read_back(tmp_path, name):
     path = tmp_path / "made.jsonl"
     assert main(["generate", name, "--count", "1", "--output", str(path)]) == 0
@@ -195,7 +195,8 @@ def test_a_bad_question_is_named(load, change, why):
         (".csv", "problem,answer\nOne\n", "row 2: it has no answer"),
         (".csv", "problem;answer\nOne;1.234\n", "row 2: its answer 1.234 could be 1234 or 1.2340"),
         (".csv", "problem,answer\nOne,12 apples\n", "is not a number"),
-        (".csv", "problem,answer\nOne,1.23457E+11\n", "is not a number"),
+        (".csv", "problem,answer\nOne,1.23457E+11\n", "may be rounded"),
+        (".csv", "problem,answer,\nOne,1,200\n", "row 2 has more cells"),
         (".csv", "problem,question,answer\nOne,How many?,1\n", "would not be asked"),
         (".csv", "One,1\n", "no header row with the columns problem, answer"),
         (".csv", "problem,answer\n", "holds no problems"),
@@ -223,6 +224,7 @@ def test_a_bad_file_is_named(load, suffix, content, why):
         ("1.234.567", "1234567"),
         ("1,234.5", "1234.5"),
         ("2,5", "2.5"),
+        ("1.20E+01", "12"),
         ("−3", "-3"),
         (0.1, "0.1"),
         (1e-7, "0.0000001"),

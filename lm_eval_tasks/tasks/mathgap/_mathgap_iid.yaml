@@ -1,3 +1,4 @@
+include: _group_yaml
 group: mathgap_iid
 task:
 - mathgap_comparison_iid
@@ -5,18 +6,5 @@ task:
 - mathgap_partwhole_iid
 - mathgap_nonlinear_iid
 - mathgap_moved_iid
-aggregate_metric_list:
-- metric: acc
-  weight_by_size: true
-- metric: acc_lenient
-  weight_by_size: true
-- metric: no_answer
-  weight_by_size: true
-- metric: arithmetic_error
-  weight_by_size: true
-- metric: logic_error
-  weight_by_size: true
-- metric: other_error
-  weight_by_size: true
 metadata:
   version: 2
