@@ -11,6 +11,7 @@ from lm_eval.tasks import TaskManager
 
 from lm_eval_tasks.conversation import Loglikelihoods, Solve
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.methods.logic_lm import LogicLM
 from lm_eval_tasks.recipe import build_method
 from lm_eval_tasks.scorers.programs import score_program
 from lm_eval_tasks.scorers.replies import Reply
@@ -49,15 +50,17 @@ def problems(methods):
 def right_reply(method, problem):
     """A solver loop gets the gold program if there is one, and otherwise goes to its backup."""
     target = method.benchmark.target(problem)
-    return problem.get("program", target) if "exec_rate" in str(method.metrics) else target
+    return problem.get("program", target) if isinstance(method, LogicLM) else target
 
 
 def solves_the_first(methods, problems):
     def script(request):
         method, first = methods[request.task_name], problems[request.task_name][0]
-        reply = right_reply(method, first) if request.doc["id"] == first["id"] else "Pass."
         if method.generates:
-            return reply
+            if request.doc["id"] != first["id"]:
+                return "Pass."
+            is_twin = "twin" in first and method.benchmark.prompt(first).text not in request.args[0]
+            return right_reply(method, first["twin"] if is_twin else first)
         (problem,) = (p for p in problems[request.task_name] if p["id"] == request.doc["id"])
         is_gold = request.args[1].strip() == method.benchmark.target(problem)
         return -float(is_gold != (problem is first)), False
@@ -79,8 +82,9 @@ def test_every_pair_runs_and_is_scored_again_and_shown(methods, problems, tmp_pa
     script = solves_the_first(methods, problems)
     done = save(tmp_path / "runs", "model", script, ",".join(PAIRS), SETTINGS, limit=2)
     results = done.output["results"]
-    scores = {name: results[name][f"{method.primary},none"] for name, method in methods.items()}
-    assert scores == dict.fromkeys(PAIRS, 0.5)
+    fixed = {name: method for name, method in methods.items() if not method.adaptive}
+    scores = {name: results[name][f"{method.primary},none"] for name, method in fixed.items()}
+    assert scores == dict.fromkeys(fixed, 0.5)
     page = check_reports(capsys, tmp_path, done, PAIRS)
     assert [name for name, method in methods.items() if method.title(name) not in page] == []
 
@@ -134,6 +138,8 @@ def prompts(method, problem, reply):
 
 def with_other_gold(benchmark, problem):
     changed = problem | {key: [] for key in benchmark.gold if key in problem}
+    if "twin" in problem:
+        changed["twin"] = with_other_gold(benchmark, problem["twin"])
     if solution := problem.get("solution"):
         return changed | {"solution": solution | {"rows": solution["rows"][::-1]}}
     others = problem.get("choices") or ("AB" if "options" in problem else (1, 2))

@@ -95,6 +95,7 @@ class GeneratedQuestions(StoryQuestions, Scalable):
         return level
 
     def check_solvable(self, problem: Problem) -> None:
+        super().check_solvable(problem)
         level = self._level(problem)
         if level > (highest := SOLVER_LEVELS.get(self._dataset, level)):
             raise LogicError(
