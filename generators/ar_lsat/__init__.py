@@ -7,7 +7,7 @@ from typing import TypedDict
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.ar_lsat.games import GRAMMARS, Game, draw_game
 from lm_eval_tasks.generators.ar_lsat.program import LETTERS, Coder
-from lm_eval_tasks.generators.ar_lsat.questions import OPTIONS, Asker, Question
+from lm_eval_tasks.generators.ar_lsat.questions import OPTIONS, Aim, Asker, Question
 from lm_eval_tasks.generators.ar_lsat.themes import THEMES, draw_names
 from lm_eval_tasks.generators.ar_lsat.wording import Writer
 from lm_eval_tasks.generators.draws import Draws
@@ -30,18 +30,18 @@ LEVELS = (5, 7, 9, 11, 13)
 COUNT = 40
 QUESTIONS_PER_GAME = 5
 
-Ask = Callable[[Asker, int], Question | None]
+Ask = Callable[[Asker, Aim], Question | None]
 
 _KINDS = tuple(GRAMMARS)
 _QUESTIONS: tuple[Ask, ...] = (
     Asker.acceptable,
-    lambda asker, place: asker.which("could", place, supposing=False),
-    lambda asker, place: asker.which("must", place, supposing=True),
-    lambda asker, place: asker.which("cannot", place, supposing=False),
+    lambda asker, aim: asker.which("could", aim, supposing=False),
+    lambda asker, aim: asker.which("must", aim, supposing=True),
+    lambda asker, aim: asker.which("cannot", aim, supposing=False),
     Asker.how_many,
-    lambda asker, place: asker.which("could", place, supposing=True),
-    lambda asker, place: asker.which("must", place, supposing=False),
-    lambda asker, place: asker.which("cannot", place, supposing=True),
+    lambda asker, aim: asker.which("could", aim, supposing=True),
+    lambda asker, aim: asker.which("must", aim, supposing=False),
+    lambda asker, aim: asker.which("cannot", aim, supposing=True),
     Asker.earliest_or_latest,
 )
 
@@ -80,30 +80,35 @@ def program_budget(level: int) -> int:
 def generate_problem(level: int, *, seed: int = 0, index: int = 0) -> GameProblem:
     """Question number `index` of a level.
 
-    The three kinds of game take turns, so every third question of a run of 15 shares a game.
+    The three kinds of game take turns, so questions that share a game are three apart.
     """
     check_level(level)
     run, within = divmod(index, len(_KINDS) * QUESTIONS_PER_GAME)
     number, turn = divmod(within, len(_KINDS))
-    problem = _problems_of_game(level, seed, run, turn)[number]
+    problem = _related_problems(level, seed, run, turn)[number]
     return {**problem, "options": list(problem["options"])}
 
 
 @lru_cache(maxsize=len(_KINDS) * MAX_LEVEL)
-def _problems_of_game(level: int, seed: int, run: int, turn: int) -> list[GameProblem]:
+def _related_problems(level: int, seed: int, run: int, turn: int) -> list[GameProblem]:
     draws = Draws("ar_lsat", VERSION, seed, level, run, turn)
     kind = _KINDS[(level + turn) % len(_KINDS)]
     rounds = range(run * QUESTIONS_PER_GAME, (run + 1) * QUESTIONS_PER_GAME)
     indexes = [round_ * len(_KINDS) + turn for round_ in rounds]
-    places = [_place(level, seed, index) for index in indexes]
+    ids = [f"ar_lsat-s{seed}-{level}-{index}" for index in indexes]
+    aims = [Aim(_place(level, seed, index), draws.below(OPTIONS)) for index in indexes]
     # Only an ordering has an earliest and a latest.
     asks = _QUESTIONS if kind == "ordering" else _QUESTIONS[:-1]
     first = (level + 3 * turn + rounds[0]) % len(asks)
-    while True:
-        game = draw_game(draws, kind, level)
-        if game and (questions := _ask(Asker(draws, game), asks[first:] + asks[:first], places)):
-            ids = [f"ar_lsat-s{seed}-{level}-{index}" for index in indexes]
-            return _write(draws, game, zip(ids, questions, places, strict=True))
+    unasked = list(asks[first:] + asks[:first])
+    problems: list[GameProblem] = []
+    # A small game may lack the options for five kinds of question. Then another takes over.
+    while len(problems) < QUESTIONS_PER_GAME:
+        if game := draw_game(draws, kind, level):
+            done = len(problems)
+            questions = _ask(Asker(draws, game), unasked, aims[done:])
+            problems += _write(draws, game, zip(ids[done:], questions, aims[done:], strict=False))
+    return problems
 
 
 def _place(level: int, seed: int, index: int) -> int:
@@ -113,26 +118,25 @@ def _place(level: int, seed: int, index: int) -> int:
     return (places[within] + level) % OPTIONS
 
 
-def _ask(asker: Asker, asks: Sequence[Ask], places: Sequence[int]) -> list[Question] | None:
-    """A question for each place, of the first kinds that the game has the options for."""
+def _ask(asker: Asker, unasked: list[Ask], aims: Sequence[Aim]) -> list[Question]:
+    """Questions of the first kinds that the game has the options for, which leave `unasked`."""
     questions: list[Question] = []
-    for ask in asks:
-        if question := ask(asker, places[len(questions)]):
+    for ask in list(unasked):
+        if len(questions) < len(aims) and (question := ask(asker, aims[len(questions)])):
             questions.append(question)
-            if len(questions) == len(places):
-                return questions
-    return None
+            unasked.remove(ask)
+    return questions
 
 
 def _write(
-    draws: Draws, game: Game, asked: Iterable[tuple[str, Question, int]]
+    draws: Draws, game: Game, asked: Iterable[tuple[str, Question, Aim]]
 ) -> list[GameProblem]:
     theme, names = draws.pick(THEMES[game.kind]), draw_names(draws, game.board.people)
     writer, coder = Writer(draws, game, theme, names), Coder(game, theme, names)
     rules = [writer.rule(rule) for rule in game.rules]
     context = " ".join([writer.setup(), *rules])
     problems: list[GameProblem] = []
-    for id_, question, place in asked:
+    for id_, question, aim in asked:
         supposed = [writer.clause(statement) for statement in question.condition]
         text, options = writer.question(question, supposed)
         glosses = [*rules, *(f"the question supposes that {clause}" for clause in supposed)]
@@ -143,7 +147,7 @@ def _write(
                 "context": context,
                 "question": text,
                 "options": [f"{x}) {option}" for x, option in zip(LETTERS, options, strict=True)],
-                "answer": LETTERS[place],
+                "answer": LETTERS[aim.place],
                 "program": coder.program(question, glosses, text),
             }
         )

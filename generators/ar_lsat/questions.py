@@ -1,12 +1,12 @@
 """Ask questions about a game, so that the surface of an option says nothing of its being right.
 
-The method is the same throughout. Candidates are grouped by their looks: what a reader can count
-without reasoning. The looks of the five options are drawn first, from groups that could supply
-the right option as well as wrong ones, and only then is it settled which option is right.
+The five options of a question have one form. Candidates are grouped by their looks: what a reader
+can count without reasoning. Only looks that right and wrong options both have are used, and the
+right option's are drawn as a wrong one's would be.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, NamedTuple, TypeVar
@@ -17,6 +17,7 @@ from lm_eval_tasks.generators.ar_lsat.statements import (
     BEFORE,
     IN,
     Arrangement,
+    Form,
     Statement,
     Table,
     all_statements,
@@ -28,12 +29,13 @@ Looks = tuple[Hashable, ...]
 """Features of a surface, the most telling first. Small games cannot match them all."""
 Modality = Literal["could", "must", "cannot"]
 Condition = tuple[Statement, ...]
+Pool = dict[Statement, Looks]
 
 OPTIONS = 5
 CONDITIONS_TRIED = 8
 NUMBER_CONDITIONS = 30
 TALLIES = 24
-RANK_TRIES = 60
+RANK_TRIES = 20
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,14 @@ class Extreme:
 Question = Acceptable | WhichStatement | Extreme
 
 
+class Aim(NamedTuple):
+    """What is settled about the right option before there is a game, so that no game biases it."""
+
+    place: int
+    rank: int
+    """Among the five, by how many of its people and places the other four name too."""
+
+
 class _Quantity(NamedTuple):
     of: int | tuple[Statement, ...]
     people: frozenset[int]
@@ -70,7 +80,7 @@ class _Quantity(NamedTuple):
 
 
 class Asker:
-    """Each method puts the right option at `place`, or gives None if the game has no such one."""
+    """Each method gives a question that meets the aim, or None if it finds none in the game."""
 
     def __init__(self, draws: Draws, game: Game) -> None:
         self._draws, self._game = draws, game
@@ -99,7 +109,7 @@ class Asker:
             and 0 < (where := anywhere & self._solutions).bit_count() <= len(game.solutions) * 2 / 3
         }
 
-    def acceptable(self, place: int) -> Acceptable | None:
+    def acceptable(self, aim: Aim) -> Acceptable | None:
         game = self._game
         listed = game.kind == "selection"
 
@@ -118,35 +128,34 @@ class Asker:
         right = {solution: looks(solution) for solution in game.solutions}
         wrong = {miss: looks(miss) for miss in broken}
         for depth in (2, 1):
-            if options := self._alike(right, wrong, depth, parts, place, varied):
+            if options := self._alike(right, wrong, depth, parts, aim, varied):
                 return Acceptable(options)
         return None
 
-    def which(self, modality: Modality, place: int, *, supposing: bool) -> WhichStatement | None:
+    def which(self, modality: Modality, aim: Aim, *, supposing: bool) -> WhichStatement | None:
         conditions: list[Condition] = [()]
         if supposing:
             open_ = [(one,) for one, where in self._conditions.items() if where.bit_count() > 1]
             conditions = [*self._draws.sample(open_, min(CONDITIONS_TRIED, len(open_)))]
-        pools: dict[Condition, tuple[dict[Statement, Looks], dict[Statement, Looks]]] = {}
+        pools: dict[Condition, list[tuple[Pool, Pool]]] = {}
         for depth in (4, 3, 2):
             for condition in conditions:
                 if condition not in pools:
                     pools[condition] = self._right_and_wrong(modality, condition)
-                if options := self._alike(*pools[condition], depth, _parts, place):
-                    return WhichStatement(options, condition, modality)
+                for right, wrong in pools[condition]:
+                    if options := self._alike(right, wrong, depth, _parts, aim):
+                        return WhichStatement(options, condition, modality)
         return None
 
-    def earliest_or_latest(self, place: int) -> Extreme | None:
+    def earliest_or_latest(self, aim: Aim) -> Extreme | None:
         positions = [_Quantity(p, frozenset([p]), at) for p, at in enumerate(self._table.at)]
-        return self._extreme(positions, place)
+        return self._extreme(positions, aim.place)
 
-    def how_many(self, place: int) -> Extreme | None:
-        return self._extreme([self._tally() for _ in range(TALLIES)], place)
+    def how_many(self, aim: Aim) -> Extreme | None:
+        return self._extreme([self._tally() for _ in range(TALLIES)], aim.place)
 
-    def _right_and_wrong(
-        self, modality: Modality, condition: Condition
-    ) -> tuple[dict[Statement, Looks], dict[Statement, Looks]]:
-        """Near misses only.
+    def _right_and_wrong(self, modality: Modality, condition: Condition) -> list[tuple[Pool, Pool]]:
+        """The right and the wrong statements of each form. Near misses only.
 
         A settled statement is open without the condition, and without one of the rules. An open
         one goes the way of the settled ones in at least half of the solutions.
@@ -156,20 +165,21 @@ class Asker:
         allowed = supposing & self._solutions
         supposed = condition[0].people if condition else frozenset()
         settled = allowed if modality == "must" else 0
-        open_: dict[Statement, Looks] = {}
-        closed: dict[Statement, Looks] = {}
+        open_: dict[Form, Pool] = defaultdict(dict)
+        closed: dict[Form, Pool] = defaultdict(dict)
         for statement, where in self._where.items():
             if 0 != where & wider != wider and 0 != where & supposing != supposing:
                 if supposed and (statement.people <= supposed or supposed <= statement.people):
                     continue
                 if where & allowed == settled:
-                    closed[statement] = self._looks(statement, condition)
+                    closed[statement.form][statement] = self._looks(statement, condition)
                 elif 2 * ((where & allowed) ^ settled).bit_count() <= allowed.bit_count():
-                    open_[statement] = self._looks(statement, condition)
-        return (open_, closed) if modality == "could" else (closed, open_)
+                    open_[statement.form][statement] = self._looks(statement, condition)
+        right, wrong = (open_, closed) if modality == "could" else (closed, open_)
+        return [(right[form], wrong[form]) for form in self._draws.shuffled(list(right))]
 
     def _looks(self, statement: Statement, condition: Condition) -> Looks:
-        form, a, b, _ = statement
+        _, a, b, _ = statement
         slot, mentions = statement.slot, self._mentions
         shared = [(a in one.people) + (b in one.people) for one in condition]
         same_slot = [slot == one.slot for one in condition]
@@ -177,7 +187,7 @@ class Asker:
         at_an_end = self._game.kind == "ordering" and slot in (0, self._game.board.people - 1)
         linked = [sum(self._pairs[p, q] for p in (a, b) for q in one.people) for one in condition]
         return (
-            (form, *shared, *same_slot),
+            (*shared, *same_slot),
             (self._pairs[a, b], placed, mentions[a] + mentions[b]),
             (at_an_end, *linked),
             (min(mentions[a], mentions[b]), self._slot_mentions[slot]),
@@ -185,39 +195,30 @@ class Asker:
 
     def _alike(
         self,
-        right: dict[T, Looks],
-        wrong: dict[T, Looks],
+        right: Mapping[T, Looks],
+        wrong: Mapping[T, Looks],
         depth: int,
         parts: Callable[[T], Collection[Hashable]],
-        place: int,
+        aim: Aim,
         accept: Callable[[Sequence[T]], bool] = bool,
     ) -> list[T] | None:
-        """Draw five wrong options, and swap the one at `place` for a right one that looks like it.
-
-        What an option has in common with the other four is no part of its own looks. So the rank
-        of the right one in that is drawn too.
-        """
+        """Four wrong options, and a right one that looks like a fifth."""
         draws = self._draws
         twins = _grouped((looks[:depth], option) for option, looks in right.items())
         usable = [option for option, looks in wrong.items() if looks[:depth] in twins]
-        if len(usable) < OPTIONS:
+        if len(usable) < OPTIONS - 1:
             return None
-        rank = draws.below(OPTIONS)
-        best, best_error = None, OPTIONS
         for _ in range(RANK_TRIES):
-            swapped, *others = draws.sample(usable, OPTIONS)
-            if not accept(others):
+            options = draws.sample(usable, OPTIONS - 1)
+            if not accept(options):
                 continue
-            options = [*others[:place], draws.pick(twins[wrong[swapped][:depth]]), *others[place:]]
+            options.insert(aim.place, draws.pick(twins[wrong[draws.pick(usable)][:depth]]))
             each = [parts(option) for option in options]
             counts = Counter(chain(*each))
-            common = [(sum(counts[part] - 1 for part in own), draws.unit()) for own in each]
-            error = abs(sorted(common).index(common[place]) - rank)
-            if error == 0:
+            common = [(sum(counts[part] for part in own), draws.unit()) for own in each]
+            if sorted(common).index(common[aim.place]) == aim.rank:
                 return options
-            if error < best_error:
-                best, best_error = options, error
-        return best
+        return None
 
     def _tally(self) -> _Quantity:
         """How many of four people come before a fifth, are in one group, or are selected."""

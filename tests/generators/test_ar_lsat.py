@@ -92,7 +92,7 @@ def test_answers_are_balanced_at_each_level_and_in_each_prefix_of_the_task(seed)
 
 
 def test_up_to_five_different_questions_share_a_game():
-    problems = default_problems(7)
+    problems = default_problems(13)
     assert Counter(Counter(p["context"] for p in problems[:30]).values()) == {5: 6}
     assert len({(p["context"], p["question"]) for p in problems}) == COUNT
     assert [read_game(p["context"]).kind for p in problems[:3]] == [
@@ -107,7 +107,7 @@ def test_a_problem_depends_only_on_its_level_seed_and_index():
     kept = {**first, "options": list(first["options"])}
     first["options"].clear()
     assert generate_problem(6, seed=4, index=8) == kept
-    ar_lsat._problems_of_game.cache_clear()
+    ar_lsat._related_problems.cache_clear()
     assert generate_problem(6, seed=4, index=8) == kept
     assert generate_problem(6, seed=5, index=8)["context"] != kept["context"]
 

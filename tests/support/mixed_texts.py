@@ -39,7 +39,7 @@ FACTS = _patterns(
     ],
     partwhole=[
         "{a} has exactly as many {x} as {parts} have together",
-        "[Tt]ogether, {parts} own exactly as many {x} as {a} does",
+        "{parts} together own exactly as many {x} as {a} does",
     ],
     comp_eq=[
         "{a} has {way} {x} than {b} by the same amount that {c} has (?P=way)(?: {y})? than {d}",

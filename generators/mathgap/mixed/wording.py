@@ -24,7 +24,7 @@ RATE = (
 )
 PART_WHOLE = (
     "{a} has exactly as many {items} as {rest} have together.",
-    "Together, {rest} own exactly as many {items} as {a} does.",
+    "{rest} together own exactly as many {items} as {a} does.",
 )
 ASK_TOTAL = (
     "How many {items} do {a} and {b} have together?",
