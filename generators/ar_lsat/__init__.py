@@ -72,9 +72,9 @@ def token_budget(level: int) -> int:
 
 
 def program_budget(level: int) -> int:
-    """Room for the longest program, which spells out five arrangements."""
+    """Room for the longest programs, which spell out five arrangements or five counts."""
     check_level(level)
-    return 512 + 160 * level
+    return 1024 + 128 * level
 
 
 def generate_problem(level: int, *, seed: int = 0, index: int = 0) -> GameProblem:
