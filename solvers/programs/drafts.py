@@ -13,8 +13,8 @@ from lm_eval_tasks.solvers.programs.verdict import Language
 
 DECLARATION = re.compile(r"\w+\s*=\s*(?:\w*Sort|Function)\s*\(")
 _TITLE = re.compile(
-    r"[#*_ ]*(?:(?i:step|task|part) \d+: )?(?P<title>[\w .)&/,-]{3,90}?)(?: \([\w ,-]{3,60}\))?"
-    r"[*_ ]*(?::(?![:-])[*_]*(?P<rest>.*))?"
+    r"(?:[#*_=%/\[ ]|[^\w\x00-\u22ff])*(?:(?i:step|task|part) \d+: )?(?P<title>[\w .)&/,-]{3,90}?)"
+    r"(?: \([\w ,-]{3,60}\))?[*_=\] ]*(?::::|:(?![:-])[*_]*(?P<rest>.*))?"
 )
 _RUN_ON = re.compile(r"-{6,}|Problem:|>>> Initial Program:")
 _JOINS_ATOMS = re.compile(r">>>|[∀∃]|\)\s*(?:[∧∨⊕→⇒↔]|&&|[-=]>|:-)\W*\w+\(")
@@ -87,7 +87,7 @@ def _title(text: str, language: Language) -> tuple[str, str, bool] | None:
     if not match or not (heading := LAYOUTS[language].heading(match["title"])):
         return None
     rest = (match["rest"] or "").strip()
-    if rest and text.startswith("#") and read_line(rest, language)[1] not in CODE:
+    if rest and text.startswith(("#", "%", "/")) and read_line(rest, language)[1] not in CODE:
         return None  # a comment, such as "# Rule: red things are big"
     if language == "constraints" and "additional" in text.lower():
         return None
@@ -96,6 +96,12 @@ def _title(text: str, language: Language) -> tuple[str, str, bool] | None:
 
 def _drafts(sections: Sequence[Section], language: Language) -> list[Draft]:
     """A reply may quote a program and then correct it."""
+    if _lacks_glossary_heading(sections):
+        sections = [
+            Section("", None, []),
+            Section(GLOSSARY, sections[1].title, sections[0].rows),
+            *sections[1:],
+        ]
     opening, *headed = (part for section in sections for part in _sorted_out(section, language))
     drafts: list[Draft] = [[]]
     seen: set[str] = set()
@@ -112,6 +118,16 @@ def _drafts(sections: Sequence[Section], language: Language) -> list[Draft]:
     if _opens_program(opening, drafts[0], language):
         drafts[0].insert(0, opening)
     return drafts
+
+
+def _lacks_glossary_heading(sections: Sequence[Section]) -> bool:
+    """Whether a reply opens with nothing but statements, and then has `Premises:` or `Facts:`."""
+    opening, following = sections[:2]
+    return (
+        following.heading in ("Premises:", "Facts:")
+        and 0 < opening.size == len(opening.rows)
+        and opening.rows[-1].block == (following.title.block if following.title else 0)
+    )
 
 
 def _sorted_out(section: Section, language: Language) -> list[Section]:

@@ -17,17 +17,20 @@ Sections = Mapping[str, list[Line]]
 """Statements by heading. Those before any heading are under the empty string."""
 
 _CODE = re.compile(r"""(?:"[^"]*"|(?!\s//\s+[A-Za-z]+\s+\w|\s//\s*[A-Z]|\s//\s*[a-z]+$)[^#])*""")
+_SECOND_STATEMENT = re.compile(r"\w\([^()]*\)+ *:::")
+_ASKS = re.compile(r"(?:statement|claim)(?= to (?:be )?(?:evaluat|verif|check|test|prove))")
 _QUESTION = re.compile(r"Question\s*(?::|$)")
 # "Derived facts" and "Analysis of the query" are no headings of a program, so any other word
 # beside a heading's own makes the line a sentence.
 _BESIDE_A_HEADING = {
-    "a", "additional", "all", "and", "are", "as", "based", "corrected", "define", "defined",
-    "defining", "definition", "definitions", "facts", "final", "first", "fol", "form", "formal",
-    "formalized", "formula", "formulas", "from", "given", "here", "in", "initial", "into", "is",
-    "known", "list", "logic", "logical", "mentioned", "of", "on", "order", "parse", "parsed",
+    "a", "additional", "all", "and", "answer", "are", "as", "based", "be", "check", "checked",
+    "corrected", "define", "defined", "defining", "definition", "definitions", "evaluate",
+    "evaluated", "facts", "final", "finally", "first", "fol", "form", "formal", "formalized",
+    "formula", "formulas", "from", "given", "here", "in", "initial", "into", "is", "known", "list",
+    "logic", "logical", "mentioned", "need", "next", "now", "of", "on", "order", "parse", "parsed",
     "part", "predicate", "predicates", "problem", "representation", "revised", "rules", "section",
-    "step", "task", "the", "to", "translate", "translated", "translation", "updated", "used",
-    "write",
+    "step", "target", "task", "test", "tested", "the", "to", "translate", "translated",
+    "translation", "updated", "used", "verified", "verify", "want", "we", "write",
 }  # fmt: skip
 
 
@@ -50,7 +53,7 @@ class Layout:
     def heading(self, title: str) -> str | None:
         """The heading that a title such as "Step 2: Logic rules" stands for."""
         found = None
-        for word in re.findall(r"[^\W\d_]+", title.lower()):
+        for word in re.findall(r"[^\W\d_]+", _ASKS.sub("question", title.lower())):
             named = next((h for h, own in self.headings.items() if re.fullmatch(own, word)), None)
             if not named and word not in _BESIDE_A_HEADING:
                 return None
@@ -90,6 +93,8 @@ LAYOUTS: Mapping[Language, Layout] = {
 def split_gloss(text: str) -> tuple[str, str]:
     """A line's code, without a comment, and its gloss."""
     code, _, gloss = text.partition(":::")
+    if ":::" in gloss and _SECOND_STATEMENT.search(gloss):  # not to be lost in the first's gloss
+        code, _, gloss = text.rpartition(":::")
     if code.startswith(("//", "% ")) or (code.startswith("Question") and _QUESTION.match(text)):
         return "", gloss.strip()
     if ("#" in code or "//" in code) and (match := _CODE.match(code)):

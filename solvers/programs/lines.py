@@ -20,15 +20,19 @@ _SENTENCE = re.compile(
 )
 _BREAK = re.compile(
     r"""(?P<open>(?<! )[(\[]|[(\[](?![A-Za-z"]))|(?P<close>[)\]])|(?P<aside> (?=[(\["]))"""
-    r"|(?P<mark>::?(?![-=])| (?:--?|%|;|means|i\.e\.,?) (?=[A-Za-z\"(])| ?[–—] ?|[.;] )"
+    r"|(?P<mark>::?(?![-=])| (?:--?|%|;|means|i\.e\.,?) (?=[A-Za-z\"(])| ?[–—] ?|[.;] "
+    r"|(?: \| | {2,})(?=[A-Z][a-z]* [a-z]+ [a-z]))"
     r"""|(?<=[."]) ?(?P<arrow>[→⇒]|[-=]>)|(?P<spaced>[(\[])"""
 )
 _TRIES = 4
 _OPENS_WITH_WORDS = re.compile(r"""[("]*[A-Z][\w'’-]*,? [A-Za-z]""")
 _VERDICT = re.compile(
-    r"\W*(?:is )?(?:false|not? ?(?:true)?|unknown|negated|wrong)\W*", re.IGNORECASE
+    r"\W*(?:(?:this|it|which) )?(?:is )?(?:false|no|not(?: true| the case| so)?|unknown|negated"
+    r"|wrong|incorrect|untrue|(?:does not|doesn't|cannot) hold)\W*",
+    re.IGNORECASE,
 )
 _OPTION = re.compile(r"(?:(?i:option|choice) )?(?:\(([A-Za-z])\)[.:]?|([A-Za-z])[).:])\s+")
+_OPTION_TEXT = re.compile(r"^[^:(]*: (?=is_\w+\()")
 
 
 class Kind(Enum):
@@ -57,9 +61,12 @@ def read_line(text: str, language: Language) -> tuple[str, Kind]:
     parses = LAYOUTS[language].parser.attempt(code) is not None
     if parses:
         return text, Kind.STATEMENT if gloss or not _ONLY_WORDS.fullmatch(code) else Kind.WORDS
+    if gloss and not _CODE_LIKE.search(code) and _is_statement(gloss, language):
+        return _glossed(gloss, code), Kind.STATEMENT  # the sentence comes first
     if option := _OPTION.match(code):
         letter = f"({(option[1] or option[2]).upper()}) " if language == "constraints" else ""
-        if found := _statement_in(code[option.end() :], language, whole=True):
+        rest = _OPTION_TEXT.sub("", code[option.end() :])
+        if found := _statement_in(rest, language, whole=True):
             return _glossed(found[0], f"{letter}{found[1]} {gloss}"), Kind.STATEMENT
     if found := _statement_in(code, language):
         return _glossed(found[0], f"{found[1]} {gloss}"), found[2]
@@ -77,26 +84,24 @@ def _statement_in(
     text: str, language: Language, *, whole: bool = False
 ) -> tuple[str, str, Kind] | None:
     """The statement at either end of a line whose other part is words, and those words."""
-
-    def is_statement(code: str) -> bool:
-        return (
-            not _ONLY_WORDS.fullmatch(code) and LAYOUTS[language].parser.attempt(code) is not None
-        )
-
-    if whole and is_statement(text):
+    if whole and _is_statement(text, language):
         return text, "", Kind.STATEMENT
     cuts = list(islice(_cuts(text), _TRIES))
     for code, words in reversed(cuts):
-        if _is_gloss(words) and is_statement(code):
+        if _is_gloss(words) and _is_statement(code, language):
             return code, words, Kind.STATEMENT
     for label, rest in cuts:
         if _CODE_LIKE.search(label):
             break
         after = [(code, words) for code, words in islice(_cuts(rest), _TRIES) if _is_gloss(words)]
         for code, words in [(rest, ""), *reversed(after)]:
-            if is_statement(code) and introduces(label, code):
+            if _is_statement(code, language) and introduces(label, code):
                 return code, f"{label} {words}", Kind.LABELLED
     return None
+
+
+def _is_statement(code: str, language: Language) -> bool:
+    return not _ONLY_WORDS.fullmatch(code) and LAYOUTS[language].parser.attempt(code) is not None
 
 
 def _cuts(text: str) -> Iterator[tuple[str, str]]:

@@ -14,18 +14,19 @@ _SYMBOLS = {
         "←": "gets leftarrow Leftarrow longleftarrow Longleftarrow impliedby",
         "↔": "iff leftrightarrow Leftrightarrow longleftrightarrow Longleftrightarrow equiv",
         "≠": "ne neq", "≤": "le leq", "≥": "ge geq", "<": "lt", ">": "gt", "*": "times cdot",
-        ":": "colon", " ": "quad qquad item", "mod": "bmod mod",
+        "∴": "therefore vdash", ":": "colon", " ": "quad qquad item", "mod": "bmod mod",
         "": "left right big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr displaystyle "
         "nonumber",
     }.items()
     for name in names.split()
 }  # fmt: skip
+_HEADING = re.compile(r"\\(?:(?:sub)*section|paragraph)\*?\{([^{}]*)\}")
 _ENVIRONMENT = re.compile(r"\\(?:begin|end|tag|label)\{[\w*: -]*\}(?:\{[lcr| ]+\})?")
 _FONT = re.compile(r"\\(?:text|math|operatorname|emph|boxed|mbox)[a-z]*\s*\{([^{}]*)\}")
 _WORDS_AT_END = re.compile(r"(?:\\q?quad|&)\s*\\text\w*\{\s*(\(?\w+ [^{}]+|\([^{}]+)\}[\s$\\\])]*$")
 _SUBSCRIPT = re.compile(r"_\{(\w+)\}")
 _TIE = re.compile(r"(?<=[\w.})])~")
-_COMMAND = re.compile(r"\\(?:([A-Za-z]+)|([,;:! \\()\[\]])|([_&$#%{}*]))")
+_COMMAND = re.compile(r"\\(?:([A-Za-z]+)|([,;:! \\()\[\]])|([_&$#%{}*>|]))")
 _ALIGNMENT = re.compile(r"^[\s$]*&+|&+(?=\s*(?:[→↔∧∨⊕=:]|$))")
 
 _TAG = re.compile(r"""</?[A-Za-z][\w:-]*(?: \w+="[^"<>]*")* ?/?>|<[|｜][^<>\s]+[|｜]>""")
@@ -38,15 +39,23 @@ _EMPHASIS = re.compile(r"(?<![\w)\]*])(\*{1,3}|__?)([^\s*_](?:[^*]{0,998}?[^\s*_
 _WHOLLY_BOLD = re.compile(r"^\*\*(.+)\*\*(?=$|[:. ])")
 _SHORT_IN_DOLLARS = re.compile(r"\$([A-Za-z]\d*)\$")
 _STRAY_DOLLAR = re.compile(r"([(,∀]\s?\$\w+\$?)|\$")
-_MARKED = re.compile(r"[\\`*<“”‘’（），：\u00a0\t]|&#?\w{2,8};|(?<!\w)_|\$(?!\w+[,)])")
-_TYPOGRAPHY = str.maketrans("“”（），：\u00a0\t", '""(),:  ')
+_MARKED = re.compile(r"[\\`*<]|&#?\w{2,8};|(?<!\w)_|\$(?!\w+[,)])")
+_TYPOGRAPHY = str.maketrans(
+    dict(zip("“”（），：\u00a0\u202f\t", '""(),:   ', strict=True))
+    | dict.fromkeys("➔➙➜➝➞➡⇨⭢", "→")
+    | dict.fromkeys("≫⋙»", ">>>")
+    | dict.fromkeys("\ufe0f\u20e3✓✔✅", "")
+)
+_SPLIT_ARROW = re.compile(r"[−–—]>|> > >")
+_BLOCK_COMMENT = re.compile(r"(?:/\*|<!--)([^<>*]*)(?:\*/|-->)$")
 
 
 def plain(text: str, language: Language) -> str:
     """Only `rules` has a use for `$`."""
+    text = _SPLIT_ARROW.sub("→", text if text.isascii() else text.translate(_TYPOGRAPHY))
     if not _MARKED.search(text):
         return text if language == "rules" else text.replace("$", "")
-    text = _SPAN_THEN_WORDS.sub(r"\1: ", text.translate(_TYPOGRAPHY))
+    text = _SPAN_THEN_WORDS.sub(r"\1: ", _BLOCK_COMMENT.sub(r" #\1", text))
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub("", text))
     if "\\" in text:
         text = _without_latex(text)
@@ -58,7 +67,7 @@ def plain(text: str, language: Language) -> str:
 
 
 def _without_latex(text: str) -> str:
-    text = _WORDS_AT_END.sub(r" : \1", _ENVIRONMENT.sub("", text))
+    text = _WORDS_AT_END.sub(r" : \1", _ENVIRONMENT.sub("", _HEADING.sub(r"\1", text)))
     text = _TIE.sub(" ", _SUBSCRIPT.sub(r"_\1", text))
     for _ in range(3):  # as deep as \boxed{\textbf{\text{...}}}
         text = _FONT.sub(lambda font: f" {font[1]}" if _after_command(font) else font[1], text)

@@ -11,7 +11,7 @@ _ABOUT_THE_PROGRAM = re.compile(
     r"\b(?:(?-i:I)|we|let'?s?|here|now|next|above|below|following|these|finally|step|line"
     r"|premises?|predicates?|formulas?|rules?|facts?|constraints?|clues?|constants?|variables?"
     r"|program|problem|question|query|conclusion|statements?|sentences?|logic(?:al)?|fol"
-    r"|(?:translat|formali[sz]|represent|encod|interpret|express|declar)\w*)\b",
+    r"|(?:translat|formali[sz]|represent|encod|interpret|express|declar|treat|assum|denot)\w*)\b",
     re.IGNORECASE,
 )
 _NOTE = re.compile(r"\W*(?:notes?|nb|n\.b|remarks?|comments?)\b", re.IGNORECASE)
@@ -29,6 +29,11 @@ _QUALIFIES = re.compile(
     re.IGNORECASE,
 )
 _CONDITIONAL = re.compile(r"\W*(?:if|when|unless)\b", re.IGNORECASE)
+_DENIES = re.compile(
+    r"(?:\b(?:not the case|not true|is false) that|\bnegation of(?: the following)?"
+    r"|^(?:not|neither|either|otherwise|else)):$",
+    re.IGNORECASE,
+)
 _PUNCTUATION = str.maketrans("", "", " \n.,;:\"'’`*")
 _ARROW = re.compile(r"[→⇒↔⟹]|[->=]>|:-|Implies")
 
@@ -57,14 +62,25 @@ def is_note(sentence: str) -> bool:
 
 
 def is_remark(sentence: str, names: set[str]) -> bool:
-    """Whether a sentence is about the program, and about nothing that the program names."""
+    """Whether a sentence is about the program, and so not a premise that was left in words."""
     rest, found = _ABOUT_THE_PROGRAM.subn("", sentence)
-    return is_note(sentence) or (found > 0 and names.isdisjoint(stems(rest)))
+    if is_note(sentence) and found:
+        return True
+    return (found > 0 or is_note(sentence)) and names.isdisjoint(stems(rest))
+
+
+def qualifies(lead_in: str, code: str) -> bool:
+    """Whether words such as "If Pip is old:" keep the statement below from being asserted."""
+    return denies(lead_in) or (bool(_CONDITIONAL.match(lead_in)) and not translates(code, lead_in))
+
+
+def denies(lead_in: str) -> bool:
+    return bool(_DENIES.search(lead_in))
 
 
 def introduces(label: str, code: str) -> bool:
     """Whether the words before a statement on its line only name it, or say the same."""
-    if _NAMES_A_FORMULA.fullmatch(label):
+    if _NAMES_A_FORMULA.fullmatch(label) or f"({label}," in code:
         return True
     if label.endswith((".", '"')):
         return not is_note(label) and translates(code, label)

@@ -8,11 +8,20 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from lm_eval_tasks.solvers.programs.constraints.queries import asks
 from lm_eval_tasks.solvers.programs.drafts import Draft, Section
 from lm_eval_tasks.solvers.programs.layout import GLOSSARY, LAYOUTS
 from lm_eval_tasks.solvers.programs.lines import CODE, Kind
 from lm_eval_tasks.solvers.programs.markup import Row
-from lm_eval_tasks.solvers.programs.sentences import bare, is_note, is_remark, stems, translates
+from lm_eval_tasks.solvers.programs.sentences import (
+    bare,
+    denies,
+    is_note,
+    is_remark,
+    qualifies,
+    stems,
+    translates,
+)
 from lm_eval_tasks.solvers.programs.verdict import Language
 
 AFTERWORD = re.compile(
@@ -26,14 +35,15 @@ CORRECTION = re.compile(
     re.IGNORECASE,
 )
 _NOTHING = re.compile(
-    r"\W*(?:none|n/a|not applicable|(?:there are )?no (?:\w+ )?(?:rules|facts))\b", re.IGNORECASE
+    r"\W*(?:none\b(?! of)|n/a\b|not applicable|(?:there are )?no (?:\w+ )?(?:rules|facts)\b)",
+    re.IGNORECASE,
 )
-_QUERY = re.compile(r"\bis_\w+\(")
+_ASKING = re.compile(r"\W*question\W*", re.IGNORECASE)
 
 
 def trimmed(draft: Draft, language: Language) -> Draft:
     last = LAYOUTS[language].last
-    asks = any(section.heading == last for section in draft)
+    has_question = any(section.heading == last for section in draft)
     vocabulary = _Vocabulary(draft)
     sections = []
     for section in draft:
@@ -42,7 +52,7 @@ def trimmed(draft: Draft, language: Language) -> Draft:
         elif section.heading == GLOSSARY or all(row.kind is Kind.STATEMENT for row in section.rows):
             rows = section.rows
         else:
-            rows = _premises(section, vocabulary, ends=section is draft[-1] and not asks)
+            rows = _premises(section, vocabulary, ends=section is draft[-1] and not has_question)
         sections.append(section._replace(rows=rows))
     return sections
 
@@ -66,20 +76,18 @@ class _Vocabulary:
 def _question(section: Section) -> list[Row]:
     """The statements up to where the model starts to explain or to answer."""
     kept: list[Row] = []
-    found = interrupted = False
+    found = interrupted = queried = False
     for row in _before_afterword(section):
         if row.kind in CODE:
             explains = interrupted or row.kind is Kind.LABELLED
-            if found and explains and not _QUERY.search(row.text):
-                if not any(
-                    _QUERY.search(earlier.text) for earlier in kept[-1:]
-                ) and section.heading.startswith("#"):
-                    kept.append(row)  # a further condition of the question
-                    continue
+            # Before the first option, a statement is a further condition of the question.
+            conditions = section.heading == "# Options" and not queried
+            if found and explains and not conditions and not asks(row.text):
                 break
+            queried = queried or asks(row.text)
             found, interrupted = True, False
             kept.append(row)
-        elif row.kind is Kind.COMMENT:
+        elif row.kind is Kind.COMMENT or (not found and denies(row.text)):
             kept.append(row)
         else:
             interrupted = not CORRECTION.search(row.text)
@@ -119,24 +127,43 @@ def _premises(section: Section, vocabulary: _Vocabulary, *, ends: bool) -> list[
     fenced = any(row.block and row.kind in CODE for row in rows)
     kept = []
     explaining = False
-    for row, following in zip(rows, [*rows[1:], None], strict=False):
+    for previous, row, following in zip([None, *rows], rows, [*rows[1:], None], strict=False):
         explaining = _is_afterword(row) or (explaining and row.kind not in CODE)
-        if row.kind in CODE or row.kind is Kind.COMMENT:
-            kept.append(row)
-        elif _NOTHING.match(row.text) or explaining or (fenced and not row.block):
-            continue
-        elif row.kind is Kind.WORDS or not (
-            is_remark(row.text, vocabulary.names)
-            or _leads_in(row, following)
-            or bare(row.text) in vocabulary.glosses
+        is_outside = explaining or (fenced and not row.block)
+        is_sentence = row.kind not in CODE and row.kind is not Kind.COMMENT
+        if not is_sentence or (
+            not is_outside and _may_be_premise(previous, row, following, vocabulary)
         ):
             kept.append(row)
     captions = _captions([row for row in kept if row.kind is not Kind.COMMENT])
     return [row for row in kept if row not in captions]
 
 
+def _may_be_premise(
+    previous: Row | None, row: Row, following: Row | None, vocabulary: _Vocabulary
+) -> bool:
+    is_question = row.text.endswith("?") and previous and _ASKING.fullmatch(previous.text)
+    if is_question or _NOTHING.match(row.text):
+        return False
+    return row.kind is Kind.WORDS or not (
+        is_remark(row.text, vocabulary.names)
+        or _leads_in(row, following)
+        or _glosses(row, previous)
+        or bare(row.text) in vocabulary.glosses
+    )
+
+
 def _leads_in(row: Row, following: Row | None) -> bool:
-    return row.kind is Kind.PROSE and row.text.endswith(":") and following is not None
+    if following is None or row.kind is not Kind.PROSE:
+        return False
+    return row.text.endswith(":") and not qualifies(row.text, following.code)
+
+
+def _glosses(row: Row, previous: Row | None) -> bool:
+    """A sentence in brackets under the statement that translates it."""
+    if previous is None or previous.kind not in CODE or row.kind is not Kind.PROSE:
+        return False
+    return row.text[0] + row.text[-1] == "()" and translates(previous.code, row.text)
 
 
 def _captions(rows: Sequence[Row]) -> set[Row]:

@@ -16,18 +16,23 @@ NAMES = (
     "Xor", "If",
 )  # fmt: skip
 ARITIES = {"not": 1, "abs": 1, "val": 1, "implies": 2, "iff": 2, "xor": 2, "if": 3}
-_TALLIES = {"exactlyone": "=", "atmostone": "<=", "atleastone": ">="}
-FOLDS = {"and": 1, "or": 1, "sum": 1, "len": 2, "count": 2, "distinct": 2} | dict.fromkeys(
-    _TALLIES, 2
+_TALLIES = {
+    f"{bound}{word}": (sign, number)
+    for bound, sign in (("exactly", "="), ("atmost", "<="), ("atleast", ">="))
+    for number, word in enumerate(("one", "two", "three", "four", "five", "six"), 1)
+}
+FOLDS = dict.fromkeys(["and", "or", "sum"], 1) | dict.fromkeys(
+    ["len", "count", "distinct", "min", "max", *_TALLIES], 2
 )
 """The functions of a list, each with the fewest plain arguments that can stand for the list."""
 BOUNDS = {"atmost": "<=", "atleast": ">=", "exactly": "=="}
 """As in Z3, these take conditions and then a number."""
+PSEUDO_BOOLEAN = {"pbeq": "==", "pble": "<=", "pbge": ">="}
 _SYNONYMS = {
     "all": "and", "forall": "and", "any": "or", "exists": "or", "alldifferent": "distinct",
     "alldiff": "distinct", "ifthenelse": "if", "ite": "if", "ifthen": "implies",
     "equivalent": "iff", "equiv": "iff", "boolval": "val", "intval": "val",
-    "existsunique": "exactlyone", "existsone": "exactlyone",
+    "existsunique": "exactlyone", "existsone": "exactlyone", "existsexactlyone": "exactlyone",
 }  # fmt: skip
 
 
@@ -63,11 +68,17 @@ def fold(name: str, entries: Sequence[Entry]) -> Value:
     if name == "or":
         return Value(BOOL, any_of(holding))
     count = terms.total([choice(holds, 1, 0) for holds in holding])
-    return (
-        Value(BOOL, terms.binary(_TALLIES[name], count, 1))
-        if name in _TALLIES
-        else Value(INT, count)
-    )
+    if name in _TALLIES:
+        sign, number = _TALLIES[name]
+        return Value(BOOL, terms.binary(sign, count, number))
+    return Value(INT, count)
+
+
+def extreme(name: str, first: Value, second: Value) -> Value:
+    """The `min` or the `max` of two values."""
+    wins = values.compare("<=" if name == "min" else ">=", first, second)
+    found = values.conditional(wins, first, second)
+    return found._replace(defined=all_of([first.defined, second.defined]))
 
 
 def span(bounds: Sequence[Value]) -> range:

@@ -14,6 +14,7 @@ from lm_eval_tasks.solvers.programs.constraints.tree import (
     Number,
     SortDeclaration,
     Statement,
+    Union,
 )
 from lm_eval_tasks.solvers.programs.limits import MAX_RANGE
 from lm_eval_tasks.solvers.programs.parsing import check_depth
@@ -30,6 +31,8 @@ _HOW = (
 def assignment(targets: Sequence[Expression], value: Expression) -> Statement:
     check_depth(value)
     match targets, value:
+        case [Name(name)], Call("IntSort", ()):
+            return SortDeclaration(name, (), numbered=True)
         # Z3 gives back the members too: `colours, (red, blue) = EnumSort(...)`.
         case [Name(name), *_], Call("EnumSort" | "IntSort" as kind, arguments):
             return _sort(name, _without_label(arguments), kind == "IntSort")
@@ -55,6 +58,8 @@ def _without_label(arguments: Sequence[Expression]) -> Sequence[Expression]:
     match arguments:
         case [Name(), Items() | Call() as members]:
             return [members]
+        case [Name(), Name(), *_]:
+            return [Items(tuple(arguments))]
     return arguments
 
 
@@ -99,12 +104,18 @@ def _function(name: str, arguments: Sequence[Expression]) -> FunctionDeclaration
     return FunctionDeclaration(name, tuple(map(_union, sorts)), _union(result))
 
 
-def _union(sort: Expression) -> tuple[str, ...]:
+def _union(sort: Expression) -> Union:
     match sort:
         case Name(name):
             return (name,)
-        case Items((inner,)):
+        case Items((inner,)) if not isinstance(inner, Number):
             return _union(inner)
+        case Call("EnumSort" | "IntSort", (_, *_) as arguments):
+            return (_sort("", _without_label(arguments), False).members,)
+        case Call("range") | Items() if (members := _members(sort)) and all(
+            isinstance(m, Number) for m in members
+        ):
+            return (members,)
         case Call(kind, ()) if kind in _Z3_SORTS:
             return (_Z3_SORTS[kind],)
         case Chain(operands, signs) if set(signs) == {"+"}:

@@ -81,10 +81,16 @@ class Grounder:
             count = built_ins.fold("count", self._entries(Items(tuple(arguments[:-1])), scope))
             bound = self.value(arguments[-1], scope)
             return Value(BOOL, self._compare(built_ins.BOUNDS[key], count, bound))
+        if key in built_ins.PSEUDO_BOOLEAN and len(arguments) == 2:
+            total = built_ins.fold("sum", self._entries(_weighted(arguments[0]), scope))
+            bound = self.value(arguments[1], scope)
+            return Value(BOOL, self._compare(built_ins.PSEUDO_BOOLEAN[key], total, bound))
         if key in built_ins.FOLDS:
             entries = self._operands(name, arguments, scope)
             if key == "distinct":
                 return Value(BOOL, all_of(self._differ(*pair) for pair in combinations(entries, 2)))
+            if key in ("min", "max"):
+                return self._extreme(key, entries)
             return built_ins.fold(key, entries)
         if key not in built_ins.ARITIES:
             raise undeclared("function", name, [*self._signature.functions, *built_ins.NAMES])
@@ -107,6 +113,14 @@ class Grounder:
             return Value(BOOL, name.lower() == "true")
         if name in signature.sorts:
             raise mismatch(f"`{name}` is a sort. Name a member, or bind one with `[x:{name}]`.")
+        sort, _, member = name.partition(".")
+        if sort in signature.sorts and member in signature.sorts[sort].codes:
+            return values.of_sort(signature.sorts[sort], signature.sorts[sort].codes[member])
+        # A single letter is more likely a variable that has lost its binder.
+        alike = [known for known in signature.homes if known.lower() == name.lower()]
+        if len(alike) == 1 and len(name) > 1:
+            self._spend(len(signature.homes))
+            return self._named(alike[0])
         raise undeclared("member or bound variable", name, [*signature.homes, *signature.numbers])
 
     def _expanded(
@@ -256,6 +270,15 @@ class Grounder:
                         scopes.append((when, inner))
         return scopes
 
+    def _extreme(self, name: str, entries: Sequence[Entry]) -> Value:
+        if not entries or any(when is not True for when, _ in entries):
+            raise NoVerdict("syntax", f"`{name}` takes a fixed list that is not empty.")
+        found = entries[0][1]
+        for _, value in entries[1:]:
+            found = built_ins.extreme(name, found, value)
+            self._spend(1, found.term, found.defined)
+        return found
+
     def _differ(self, first: Entry, second: Entry) -> Term:
         self._spend(0, first[0], second[0])
         differ = self._compare("!=", first[1], second[1])
@@ -308,6 +331,17 @@ class Grounder:
         if self._steps > MAX_GROUNDING_STEPS or self._text > MAX_GROUNDING_TEXT:
             why = "the program expands into too many cases. Bind fewer variables at once."
             raise NoVerdict("limit reached", why)
+
+
+def _weighted(pairs: Expression) -> Expression:
+    """Z3's pairs of a condition and a weight, as the numbers to add up."""
+    match pairs:
+        case Comprehension(Items((condition, weight)), clauses):
+            return Comprehension(Call("If", (condition, weight, Number(0))), clauses)
+        case Items(items) if all(isinstance(i, Items) and len(i.items) == 2 for i in items):
+            listed = (item.items for item in items if isinstance(item, Items))
+            return Items(tuple(Call("If", (*pair, Number(0))) for pair in listed))
+    raise NoVerdict("syntax", "expected a list of pairs of a condition and a weight.")
 
 
 def _is_computed(argument: Expression, scope: Scope) -> bool:

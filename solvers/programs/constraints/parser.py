@@ -27,9 +27,10 @@ from lm_eval_tasks.solvers.programs.verdict import NoVerdict
 # Python's precedence, but `&` and `|` are as loose as `and` and `or`: nothing here is bitwise.
 _GRAMMAR = r"""
 ?start: _statement (";" | ".")?
-_statement: conditions | assigned | defined
+_statement: conditions | assigned | defined | loop
 conditions: _expressions
 assigned: _expressions _ASSIGN (expression | function)
+loop: (clause ":")+ expression
 function: _LAMBDA WORD ("," WORD)* ":" expression
 defined: _DEF WORD "(" _items? ")" ":" "return" expression
 
@@ -37,13 +38,15 @@ defined: _DEF WORD "(" _items? ")" ":" "return" expression
     | implication _IFF implication -> iff
     | implication _IF implication _ELSE expression -> conditional
 ?implication: disjunction (_IMPLIES implication)?
-?disjunction: conjunction (_OR conjunction)*
+?disjunction: exclusive (_OR exclusive)*
+?exclusive: conjunction | exclusive _XOR conjunction
 ?conjunction: negation (_AND negation)*
 ?negation: comparison | _NOT negation -> negated
 ?comparison: sum (COMPARISON sum)*
 ?sum: product ((PLUS | MINUS) product)*
 ?product: factor (TIMES factor)*
 ?factor: WORD -> word
+    | MEMBER -> member
     | MINUS factor -> minus
     | WORD "(" _items? ")" -> call
     | WORD "(" comprehension ")" -> call
@@ -55,12 +58,14 @@ defined: _DEF WORD "(" _items? ")" ":" "return" expression
     | "[" comprehension "]"
 _expressions: expression ("," expression)* ","?
 _items: _item ("," _item)* ","?
-_item: expression | typed | "*" factor
+_item: expression | equation | typed | "*" factor
+equation: sum _ASSIGN sum
 typed: WORD ":" sum
 comprehension: expression clause+
 clause: _FOR WORD _IN sum (_IF implication)*
 
 WORD: /[0-9](\w|\.+(?=\w)|(?<=[A-Za-z])\.)*(:[0-9][\w.]*)?|\w+(['’]\w+)?|"[^"]+"|'[^']+'/
+MEMBER.2: /[^\W\d]\w+\.[^\W\d]\w+\b(?![.(])/
 _ASSIGN: /:?=(?![=>])/
 _DEF.2: /def\s/
 _LAMBDA.2: /lambda\s/
@@ -71,6 +76,7 @@ _IMPLIES.3: /(-|==?)>|>>>?|[→⇒⟹]|(implies|Implies)\b/
 _IF.2: /if\b/
 _ELSE.2: /else\b/
 _OR.2: /\|\|?|∨|(or|Or|OR)\b/
+_XOR.2: /⊕|xor\b/
 _AND.2: /&&?|∧|(and|And|AND)\b/
 _NOT.2: /[~¬]|!(?!=)|not\b/
 COMPARISON.2: /[=!<>]=|[<>≠≤≥∈∉]|(not\s+)?in\b/
@@ -98,6 +104,7 @@ class _Builder(Transformer[Token, Statement]):
     implication = _call("Implies")
     disjunction = _call("Or")
     conjunction = _call("And")
+    exclusive = _call("Xor")
     negated = _call("Not")
 
     def conditions(self, parts: list[Expression]) -> Expression:
@@ -116,6 +123,15 @@ class _Builder(Transformer[Token, Statement]):
 
     def defined(self, children: list[Any]) -> Statement:
         return assignment([self.call(children[:-1])], children[-1])
+
+    def loop(self, children: list[Any]) -> Call:
+        return Call("And", (Comprehension(children[-1], tuple(children[:-1])),))
+
+    def equation(self, sides: list[Expression]) -> Chain:
+        return Chain(tuple(sides), ("==",))
+
+    def member(self, tokens: list[Token]) -> Name:
+        return Name(str(tokens[0]))
 
     def word(self, tokens: list[Token]) -> Expression:
         (text,) = tokens

@@ -6,7 +6,7 @@ from itertools import takewhile
 from string import ascii_uppercase
 
 from lm_eval_tasks.solvers.programs.constraints.parser import parse_statement
-from lm_eval_tasks.solvers.programs.constraints.queries import QUERIES
+from lm_eval_tasks.solvers.programs.constraints.queries import asks
 from lm_eval_tasks.solvers.programs.constraints.solver import Model
 from lm_eval_tasks.solvers.programs.constraints.tree import Expression
 from lm_eval_tasks.solvers.programs.layout import Sections, read_sections
@@ -15,22 +15,21 @@ from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict, Verdict
 _USUAL_OPTIONS = 5
 _ASSIGNMENT = re.compile(r"(\w+)(?:\s*,[\w\s,()\[\]]*)?\s*=(?![=>])")
 _LABEL = re.compile(r"\(([A-Z])\)|([A-Z])(?:\)|$)")
-_QUERY = re.compile(rf"\b(?:{'|'.join(QUERIES)})\(")
+_NAMED_OPTION = re.compile(r"(?i:option_?|choice_?)?([A-Za-z])\s*=(?![=>])\s*(.*)")
 
 
 def solve(sections: Sections, *, options: int | None = None, given: str = "") -> Verdict:
     supplied = [Line(0, line.code) for line in _body(read_sections(given, "constraints"))]
     fixed = {name for line in supplied if (name := _declared(line))}
-    written = [
-        line for line in _body(sections) + sections["# Options"] if _declared(line) not in fixed
-    ]
+    last = list(map(_unnamed, sections["# Options"]))
+    written = [line for line in _body(sections) + last if _declared(line) not in fixed]
     statements = {line: parse_statement(line) for line in supplied + written}
     expressions = {line: s for line, s in statements.items() if isinstance(s, Expression)}
-    asked = [line for line in sections["# Options"] if line in expressions]
-    if any(_QUERY.search(line.code) for line in asked):
+    asked = [line for line in last if line in expressions]
+    if any(asks(line.code) for line in asked):
         # What comes before the first option is the question's own condition.
         asked = asked[len(list(takewhile(_is_condition, asked))) :]
-    asked = asked or [line for line in expressions if _QUERY.search(line.code)]
+    asked = asked or [line for line in expressions if asks(line.code)]
     queries = {line: expressions[line] for line in asked}
     model = Model([(line, s) for line, s in statements.items() if line not in queries])
     _check_options(asked, (_USUAL_OPTIONS if asked else 0) if options is None else options)
@@ -44,13 +43,20 @@ def _body(sections: Sections) -> list[Line]:
     return sorted(sections[""] + sections["# Declarations"] + sections["# Constraints"])
 
 
+def _unnamed(line: Line) -> Line:
+    """`option_b = is_sat(...)` is that option, and no helper."""
+    if (named := _NAMED_OPTION.fullmatch(line.code)) and asks(named[2]):
+        return Line(line.number, named[2], f"({named[1].upper()})")
+    return line
+
+
 def _declared(line: Line) -> str | None:
     match = _ASSIGNMENT.match(line.code)
     return match[1] if match else None
 
 
 def _is_condition(line: Line) -> bool:
-    return not _QUERY.search(line.code) and not _LABEL.match(line.gloss)
+    return not asks(line.code) and not _LABEL.match(line.gloss)
 
 
 def _check_options(asked: Sequence[Line], expected: int) -> None:

@@ -1,8 +1,10 @@
 """The queries of options. Each is answered where it stands, so they combine like conditions."""
 
+import re
 from collections.abc import Sequence
 
 from lm_eval_tasks.solvers.programs.constraints import terms
+from lm_eval_tasks.solvers.programs.constraints.built_ins import key
 from lm_eval_tasks.solvers.programs.constraints.grounding import Grounder, Scope
 from lm_eval_tasks.solvers.programs.constraints.signature import BOOL
 from lm_eval_tasks.solvers.programs.constraints.terms import Term, all_of, any_of, negation
@@ -20,11 +22,17 @@ _KINDS = {
     "<": "min minimum",
     ">": "max maximum",
 }
-QUERIES = {f"is_{word}": kind for kind, words in _KINDS.items() for word in words.split()}
+_QUERIES = {key(f"is_{word}"): kind for kind, words in _KINDS.items() for word in words.split()}
+_CALLED = re.compile(r"\b([Ii]s\w+)\(")
 _HOW = (
     "an option must be is_sat(condition), is_unsat(condition), is_valid(condition), "
     "is_accurate_list([conditions]), or is_exception around one of these."
 )
+
+
+def asks(code: str) -> bool:
+    """Whether a line calls a query, as `is_sat(...)` or `isSat(...)` does."""
+    return any(key(name) in _QUERIES for name in _CALLED.findall(code))
 
 
 class Asker(Grounder):
@@ -41,8 +49,8 @@ class Asker(Grounder):
         return bool(holds)
 
     def call(self, name: str, arguments: Sequence[Expression], scope: Scope) -> Value:
-        if name.startswith("is_") and name in QUERIES and not self.defines(name):
-            holds = self._ask(QUERIES[name], arguments, scope)
+        if name[0] in "Ii" and key(name) in _QUERIES and not self.defines(name):
+            holds = self._ask(_QUERIES[key(name)], arguments, scope)
             self._asked += 1
             return Value(BOOL, holds)
         return super().call(name, arguments, scope)

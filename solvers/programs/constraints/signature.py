@@ -18,6 +18,8 @@ from lm_eval_tasks.solvers.programs.constraints.tree import (
     Name,
     Number,
     SortDeclaration,
+    Union,
+    union_name,
 )
 from lm_eval_tasks.solvers.programs.limits import MAX_UNKNOWNS
 from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict
@@ -70,6 +72,7 @@ class Signature:
         self._stated = dict(pair for constraint in constraints for pair in _numberings(constraint))
         self._unknowns = 0
         self._unions: dict[tuple[str, ...], Sort] = {}
+        self._built_in = dict(_BUILT_IN)
         seen: dict[tuple[type, str], Declaration] = {}
         sorts_first = sorted(declarations, key=lambda d: isinstance(d[1], FunctionDeclaration))
         for line, declaration in sorts_first:
@@ -87,7 +90,7 @@ class Signature:
     def finite_sort(self, name: str) -> Sort:
         if name in self.sorts:
             return self.sorts[name]
-        if name.lower() in _BUILT_IN:
+        if name.lower() in self._built_in:
             why = f"only a result can be `{name}`. Declare a sort such as `EnumSort([1, 2, 3])`."
             raise NoVerdict("sort mismatch", why)
         raise undeclared("sort", name, self.sorts)
@@ -105,6 +108,9 @@ class Signature:
         return "".join(parts)
 
     def _add_sort(self, declaration: SortDeclaration) -> None:
+        if not declaration.members:
+            self._built_in[declaration.name.lower()] = INT
+            return
         members = [m.value if isinstance(m, Number) else m.text for m in declaration.members]
         if len(set(members)) < len(members):
             raise NoVerdict("syntax", f"`{declaration.name}` lists a member twice.")
@@ -120,8 +126,8 @@ class Signature:
 
     def _add_function(self, declaration: FunctionDeclaration) -> None:
         domain = tuple(map(self._union, declaration.domain))
-        name = "+".join(declaration.result)
-        built_in = None if name in self.sorts else _BUILT_IN.get(name.lower())
+        name = union_name(declaration.result)
+        built_in = None if name in self.sorts else self._built_in.get(name.lower())
         result = built_in or self._union(declaration.result)
         first = self._unknowns
         self._unknowns += math.prod(len(sort.members) for sort in domain) * (
@@ -134,7 +140,11 @@ class Signature:
         unknowns = {arguments: f"u{number}" for number, arguments in enumerate(tuples, first)}
         self.functions[declaration.name] = Function(declaration.name, domain, result, unknowns)
 
-    def _union(self, names: tuple[str, ...]) -> Sort:
+    def _union(self, union: Union) -> Sort:
+        names = tuple(union_name((part,)) for part in union)
+        for name, part in zip(names, union, strict=True):
+            if not isinstance(part, str) and name not in self.sorts:
+                self._add_sort(SortDeclaration(name, part))
         if len(names) == 1:
             return self.finite_sort(names[0])
         if names not in self._unions:

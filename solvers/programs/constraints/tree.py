@@ -90,22 +90,32 @@ class SortDeclaration:
     name: str
     members: tuple[Name | Number, ...]
     numbered: bool = False
-    """`IntSort`, whose named members take their numbers from the constraints."""
+    """`IntSort`, whose named members take their numbers from the constraints. Without members, it
+    is another name for `int`."""
 
     def __str__(self) -> str:
-        return f"{self.name} = {'IntSort' if self.numbered else 'EnumSort'}({Items(self.members)})"
+        members = Items(self.members) if self.members else ""
+        return f"{self.name} = {'IntSort' if self.numbered else 'EnumSort'}({members})"
+
+
+Union = tuple[str | tuple[Name | Number, ...], ...]
+"""Sorts, each by its name or written out as its members."""
 
 
 @dataclass(frozen=True)
 class FunctionDeclaration:
     name: str
-    domain: tuple[tuple[str, ...], ...]
+    domain: tuple[Union, ...]
     """For each argument, the sorts whose union it ranges over."""
-    result: tuple[str, ...]
+    result: Union
 
     def __str__(self) -> str:
-        domain = ", ".join(" + ".join(union) for union in self.domain)
-        return f"{self.name} = Function([{domain}] -> [{' + '.join(self.result)}])"
+        domain = ", ".join(map(union_name, self.domain))
+        return f"{self.name} = Function([{domain}] -> [{union_name(self.result)}])"
+
+
+def union_name(union: Union) -> str:
+    return " + ".join(s if isinstance(s, str) else f"EnumSort({Items(s)})" for s in union)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from lm_eval_tasks.solvers.programs.fol.tree import (
     Not,
     Quantified,
     Term,
+    parts_of,
 )
 from lm_eval_tasks.solvers.programs.limits import MAX_MODEL_TEXT
 from lm_eval_tasks.solvers.programs.smt import undecided
@@ -40,6 +41,12 @@ class Encoding:
         # `Band(u2)` and `Vitamin(w)` are facts about something so named.
         stated = {name for _, formula in statements for name in _named_in_facts(formula)}
         self._constants = stated - {"x", "y", "z"}
+        self._bound_somewhere = {
+            part.variable
+            for _, formula in statements
+            for part in parts_of(formula)
+            if isinstance(part, Quantified) and len(part.variable) == 1
+        }
         self.statements = [(line, self._closed(line, formula)) for line, formula in statements]
         self.declarations = self._declare()
 
@@ -66,6 +73,9 @@ class Encoding:
         match formula:
             case Atom(name, ()) if name in bound:
                 raise NoVerdict("syntax", f"`{name}` is not a formula.", [self._line])
+            case Atom(name, (*rest, Term("True" | "False" as sign, ()))) if rest:
+                atom = self._apply(name, tuple(rest), "Bool", bound)  # as in the rules language
+                return atom if sign == "True" else f"(not {atom})"
             case Atom(name, arguments):
                 return self._apply(name, arguments, "Bool", bound)
             case Equal(left, right):
@@ -105,9 +115,10 @@ class Encoding:
         if len(name) == 1 and name.swapcase() in bound and name not in self._constants:
             why = f"`{name}` and the variable `{name.swapcase()}` differ only in case."
             raise NoVerdict("syntax", why, [self._line])
-        if name in self._constants or not _LIKE_A_VARIABLE.fullmatch(name):
+        usual = _LIKE_A_VARIABLE.fullmatch(name)
+        if name in self._constants or not (usual or name in self._bound_somewhere):
             return self._apply(name, (), "U", bound)
-        if len(name) > 1:
+        if len(name) > 1 or not usual:
             why = f"`{name}` may be a variable or a name. Give it a quantifier, or a longer name."
             raise NoVerdict("syntax", why, [self._line])
         self._free[self._variable(name)] = None

@@ -23,15 +23,18 @@ from lm_eval_tasks.solvers.programs.verdict import NoVerdict
 # A group is parsed flat, because how far a binder reaches depends on where its variable is used.
 # A quantifier in words takes short variables only, or "all owls fly" would be a formula.
 _GRAMMAR = r"""
-start: group ("," group)* ("." | "?" | ";")?
+start: _clause ("," group)* ("." | "?" | ";" | ",")?
 group: unit ((AND | OR | XOR | IMPLIES | IFF) unit)*
+_clause: group | conditional | converse
+conditional: (NOT | QUANTIFIER)* _IF group _THEN group
+converse: group _IMPLIED group
 unit: (NOT | QUANTIFIER)* primary
 ?primary: term -> atom
     | TRUTH -> truth
     | term (EQUAL | UNEQUAL) term -> equation
     | CONNECTIVE group ("," group)+ ")" -> applied
     | BINDER group ")" -> bound
-    | "(" group ")"
+    | "(" _clause ")"
     | "[" group "]"
     | "{" group "}"
 term: NAME ("(" (term ("," term)*)? ")")?
@@ -41,13 +44,18 @@ OR: /[∨⋁]|\|\|?|\\\/|(?i:or)\b/
 XOR: /[⊕⊻]|(?i:xor)\b/
 IMPLIES.2: /[→⇒⟶⟹⊃]|(--?|==?)>|>>>|(?i:implies)\b/
 IFF: /[↔⇔⟷⟺≡]|<(--?|==?)>|(?i:iff|if and only if)\b/
+_IF.2: /(?i:if)\s(?!and only)/
+_THEN.2: /(,\s*)?(?i:then)\b/
+_IMPLIED: /[←⇐⟵⟸]/
 NOT.2: /[¬~∼!￢]|-(?=[A-Za-z]\w*\(|\()|(?i:not)\b(?!\s*[,)])/
 EQUAL: /==?/
 UNEQUAL: /≠|!=/
 TRUTH: /[⊤⊥]/
 CONNECTIVE.3: /(And|Or|Xor|Implies|Iff|AND|OR|XOR|IMPLIES|IFF)\(/
 BINDER.4: /(?i:forall|exists)\(\s*(\[[\w\s,]+\]|\w+)\s*,(?=\s*[¬~(]|\s*\w+\s*[(=])/
-QUANTIFIER.3: (/(∀|∃!?|∄)\s*/ (SHORT | /[^\W\d]\w*/) | WORDS SHORT) MORE* END
+QUANTIFIER.3: ((SIGN (SHORT | /[^\W\d]\w*/) | WORDS SHORT) MORE* | BRACKETED) END
+BRACKETED: "(" SIGN SHORT MORE* ")" | SIGN "(" SHORT MORE* ")"
+SIGN: /(∀|∃!?|∄)\s*/
 WORDS: /(?i:for ?all|for every|for each|all|there exists|exists?|some)\s+/
 SHORT: /(([a-z]\d*|[u-z]{2,4})(?=[A-Z])|[A-Za-z]_?\d*\b)/
 MORE: /((\s*,\s*|\s+)[u-z]_?\d*\b(?!\s*[=≠])|\s*,\s*[a-z]_?\d*\b(?!\(|\s*[=≠]))/
@@ -94,6 +102,8 @@ class _Builder(Transformer[Token, Formula]):
 
     def atom(self, children: list[tuple[Term, frozenset[str]]]) -> Leaf:
         term, free = children[0]
+        if not term.arguments and " " in term.name:
+            raise NoVerdict("syntax", "a sentence in quotes is not a formula.")
         if term.arguments or term.name.lower() not in _ANSWERS:
             return Leaf(Atom(term.name, term.arguments), free if term.arguments else frozenset())
         if (value := _ANSWERS[term.name.lower()]) is None:
@@ -116,6 +126,18 @@ class _Builder(Transformer[Token, Formula]):
         joints = [_CONNECTIVES[name[:-1].upper()]] * (len(parts) - 1)
         return Group([Unit([], part) for part in parts], joints)
 
+    def conditional(self, children: list[Any]) -> Group | Leaf:
+        *tokens, condition, result = children
+        implication = Group([Unit([], condition), Unit([], result)], ["→"])
+        return self.group([self.unit([*tokens, implication])])
+
+    def converse(self, children: list[Any]) -> Group:
+        if isinstance(children[0], Group) and any(
+            p.quantifier for p in children[0].units[0][0].prefixes
+        ):
+            raise NoVerdict("syntax", "write `→`, or put the whole implication in brackets.")
+        return Group([Unit([], side) for side in reversed(children)], ["→"])
+
     def bound(self, children: list[Any]) -> Group:
         return Group([Unit(_prefixes(children[0]), children[1])], [])
 
@@ -132,7 +154,7 @@ class _Builder(Transformer[Token, Formula]):
 
 
 def _prefixes(token: Token) -> list[Prefix]:
-    if not (opening := _OPENING.match(token)):
+    if not (opening := _OPENING.search(token)):
         return [Prefix(None)]
     quantifier: Quantifier = "∀" if opening["all"] else "∃!" if opening["one"] else "∃"
     variables = token[opening.end() :].removesuffix("such that")

@@ -14,7 +14,7 @@ Statement = tuple[Line, Rule]
 Binding = dict[str, str]
 Key = tuple[str, int, bool | None, int, str]
 """A predicate, its arity and sign, and the place and name of one argument, or -1 for any."""
-_STAND_IN = re.compile(r"[u-z]\d*|(?:some|any|every)(?:thing|one|body)|thing|person|it|they")
+_STAND_IN = re.compile(r"[f-z]\d*|(?:some|any|every)(?:thing|one|body)|thing|person|it|they")
 
 
 def decide(statements: Sequence[Statement], query: Statement) -> bool | None:
