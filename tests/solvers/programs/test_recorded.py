@@ -1,7 +1,8 @@
-"""The programs that GPT-4 and GPT-3.5 wrote for Logic-LM, and FOLIO's own logic."""
+"""The programs of GPT-4 and GPT-3.5, those of other models, and FOLIO's own logic."""
 
 import pytest
 
+from lm_eval_tasks.scorers.programs import score_program
 from lm_eval_tasks.solvers.programs import detect_language, run_program
 from tests.solvers.programs.writing import fol
 
@@ -24,6 +25,27 @@ def test_verdicts(recorded, name, language, verdicts, right):
     assert sum(answer is not None for answer, _ in answers) == verdicts
     assert sum(answer == gold for answer, gold in answers) == right
     assert {detect_language(record["reply"]) for record in records[::10]} == {language}
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "verdicts", "right"),
+    [
+        ("folio_gemini-1.5-flash", "fol", 20, 19),
+        ("folio_llama-3", "fol", 3, 3),
+        ("folio_llama-3.1-70b", "fol", 173, 115),
+        ("proofwriter_gemini-1.5-flash", "rules", 596, 587),
+        ("proofwriter_llama-3", "rules", 55, 41),
+        ("ar_lsat_gpt-4o", "constraints", 68, 65),
+        ("ar_lsat_deepseek-r1", "constraints", 56, 52),
+    ],
+)
+def test_verdicts_of_other_models(recorded, name, language, verdicts, right):
+    grades = [
+        score_program(r["reply"], {"options": r["options"], "answer": r["gold"]}, language)
+        for r in recorded(f"more_programs/{name}.jsonl")
+    ]
+    assert sum(grade.verdict.answer is not None for grade in grades) == verdicts
+    assert sum(grade.right for grade in grades) == right
 
 
 def test_folio_gold_logic_gives_the_label_except_where_it_is_faulty(recorded):

@@ -1,0 +1,182 @@
+"""Replies for which a confident verdict could come from reading something else than was written."""
+
+import re
+
+import pytest
+
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.scorers.programs import score_program
+from lm_eval_tasks.solvers.programs import check_options, extract_program, run_program
+from tests.solvers.programs.writing import fol, outcome, rules
+from tests.support.runs import run
+
+RULE, FACT, GOAL = "∀x (Eel(x) → Fish(x))", "Eel(moe)", "Fish(moe)"
+
+
+def test_the_shared_cases(cases):
+    programs = [case for case in cases if case["reader"] == "program"]
+    assert programs
+    for case in programs:
+        answer = score_program(case["reply"], case["problem"], case["language"]).verdict.answer
+        assert answer == case["want"] or (case.get("or_no_verdict") and not answer), case["kind"]
+
+
+@pytest.mark.parametrize(
+    ("premises", "conclusion", "expected"),
+    [
+        (["Fog | Hail", "~Fog"], "Hail", "A"),
+        (["Fog ⇒ Damp", "Fog."], "Damp", "A"),
+        (["∀x. Eel(x) → Flood", FACT], "Flood", "A"),
+        (["∃x. Eel(x) → Flood", FACT], "Flood", "C"),
+        (["¬∃x: Eel(x) ∧ Flood"], "Flood", "C"),
+        (["∃xy Eats(x, y)"], "Eats(moe, kelp)", "C"),
+        (["∀xyz Between(x, y, z)"], "Between(a, b, c)", "A"),
+        (["∀x (∃x (Storm(x)) → Hides(x))", "Storm(gale)"], "Hides(moe)", "A"),
+        (["∃!x Mayor(x)", "Mayor(moe)", "moe ≠ lou"], "Mayor(lou)", "B"),
+        (["Flood() → False"], "Flood()", "B"),
+        (["Road(x1)"], "Road(ring)", "C"),
+        ([RULE, "eel(Moe)"], GOAL, "A"),
+        (["∀X (Eel(x) → Fish(X))"], GOAL, "syntax"),
+        (["∀p Eel(p)", "Eel(p) → Fish(p)"], GOAL, "syntax"),
+        (["Fish(moe, False)"], GOAL, "B"),
+    ],
+)
+def test_a_formula_means_what_a_logician_means(premises, conclusion, expected):
+    assert outcome(fol(premises, conclusion), "fol") == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Every eel is a fish",
+        "Note that eels are fish.",
+        "None of the eels fails to be a fish.",
+        f"We also need {RULE}.",
+        f"Note: {RULE}",
+        "Eel(x) ⊆ Fish(x)",
+        f"{GOAL}: false",
+        f"{GOAL} - does not hold",
+        f"If the tide is high:\n{GOAL}",
+        f"It is not the case that:\n{GOAL}",
+        f"Old(moe) ::: Moe is old. {GOAL} ::: Moe is a fish.",
+        f"∴ Old(moe)\n{GOAL} ∨",
+    ],
+)
+def test_a_line_that_may_be_a_premise_is_reported(line):
+    assert outcome(fol([FACT, line], GOAL), "fol") == "syntax"
+
+
+def test_a_denied_conclusion_is_not_read_as_asserted():
+    assert outcome(fol([GOAL], f"It is false that:\n{GOAL}"), "fol") == "syntax"
+
+
+def test_a_formula_above_the_first_heading_counts():
+    assert outcome(f"Eel(x) ::: x is an eel\n{RULE}\n{fol([FACT], GOAL)}", "fol") == "A"
+
+
+def test_a_sentence_is_no_premise_if_it_is_translated_further_down():
+    program = rules(["Calm(Yak)", "Calm things are warm.", "Rules:", "{}"], "Warm(Yak)")
+    rule = "Calm($x) >>> Warm($x)"
+    assert outcome(program.format(f"{rule} ::: Calm things are warm."), "rules") == "A"
+    assert outcome(program.format("Big($x) >>> Warm($x) ::: Big ones are."), "rules") == "syntax"
+
+
+def test_a_digit_is_not_taken_for_a_name_where_it_may_be_a_sign():
+    assert outcome(rules(["Calm(Yak, 0)"], "Calm(Yak, 1)"), "rules") == "syntax"
+
+
+@pytest.mark.parametrize(
+    ("premises", "conclusion", "expected"),
+    [
+        (["∀x ∃y Manages(y, x)", "∀x ¬Manages(x, x)"], "Manages(ada, bruno)", "C"),
+        (["∀x ∃y Follows(y, x)", "∀x ∀y (Follows(x, y) → ¬Follows(y, x))"], "Follows(a, a)", "B"),
+        (["∀x (next(x) ≠ x ∧ next(next(x)) ≠ x)", "Odd(one)"], "Odd(next(one))", "C"),
+        (["∀x ∃y (Loud(x) ↔ ¬Loud(y))", "Loud(ada)"], "∀x Loud(x)", "B"),
+    ],
+)
+def test_a_theory_with_a_small_model_gets_a_verdict(premises, conclusion, expected):
+    assert outcome(fol(premises, conclusion), "fol") == expected
+
+
+SAMPLE = rules([f"{name}(Wren, True)" for name in ("Quick", "Small", "Brown")], "Small(Wren, True)")
+OWN = rules(["Calm(Yak, True)"], "Calm(Yak, False)")
+PROMPT = f"Translate.\n------\nProblem:\nThe wren.\n###\n{SAMPLE}\n------\nProblem:\n[[PROBLEM]]"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        (SAMPLE, "repeated example"),
+        (SAMPLE.replace("Quick(Wren, True)", "1. `quick(wren)`: it is quick"), "repeated example"),
+        (f"## Sample\n{SAMPLE}\n## Ours\n{OWN}", "B"),
+        (f"{SAMPLE}\n------\nProblem:\nThe yak.\n###\n{OWN}", "B"),
+        (f"{OWN}\n\nCompare the sample:\n{SAMPLE}", "B"),
+    ],
+)
+def test_the_prompts_example_is_not_the_models_program(reply, expected):
+    verdict = run_program(reply, "rules", prompt=PROMPT)
+    assert (verdict.answer or verdict.reason) == expected
+    assert run_program(extract_program(reply, "rules", prompt=PROMPT), "rules") == verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "options"),
+    [("folio", "fol", "ABC"), ("proofwriter", "rules", "ABC"), ("ar_lsat", "constraints", "ABCDE")],
+)
+def test_published_examples_are_known_without_the_prompt(data, name, language, options):
+    for example in (data / name / "prompt_program.txt").read_text("utf-8").split("------")[1:-1]:
+        start = re.search("Predicates:|# Declarations", example).start()
+        statement, program = example[:start], example[start:]
+        problem = {"options": list(options)}
+        for reply in (example, program):
+            assert score_program(reply, problem, language).verdict.reason == "repeated example"
+        own = score_program(program, problem | {"context": statement}, language)
+        assert own.verdict.reason != "repeated example"
+
+
+@pytest.mark.parametrize(
+    ("rest", "cut_off", "expected"),
+    [
+        ("Facts:\nCalm(Yak, Tr", None, "syntax"),
+        ("Facts:\nCalm(Yak, True)\nRules:", None, "syntax"),
+        ("Facts:\nCalm(Yak, True)", True, "cut off"),
+        (OWN, True, "cut off"),
+        (f"{OWN}\nThis says that the yak", True, "B"),
+        (OWN, False, "B"),
+    ],
+)
+def test_a_cut_off_program_is_not_replaced_by_an_earlier_one(rest, cut_off, expected):
+    reply = f"{SAMPLE}\n\nLet me start again.\n{rest}"
+    verdict = run_program(reply, "rules", cut_off=cut_off)
+    assert (verdict.answer or verdict.reason) == expected
+    assert run_program(extract_program(reply, "rules", cut_off=cut_off), "rules") == verdict
+
+
+@pytest.mark.parametrize(
+    ("options", "answers"),
+    [
+        (["A) Unknown", "B) True", "C) False"], ["B", "C", "A"]),
+        (["(A) No.", "(B) It cannot be determined", "(C) Yes."], ["C", "A", "B"]),
+        (["False", "True"], ["B", "A", None]),
+    ],
+)
+def test_truth_values_go_to_the_problems_own_options(options, answers):
+    for conclusion, answer in zip([FACT, f"¬{FACT}", GOAL], answers, strict=True):
+        grade = score_program(fol([FACT], conclusion), {"options": options}, "fol")
+        assert grade.verdict.answer == answer
+
+
+@pytest.mark.parametrize(
+    "options", [["A) cod", "B) eel"], ["A) True", "B) Unknown"], ["A) True", "B) Yes", "C) No"], []]
+)
+def test_other_options_are_refused(options):
+    with pytest.raises(LogicError, match="not truth values"):
+        check_options(options, "rules")
+
+
+def test_they_are_refused_before_the_model_is_asked(data, monkeypatch):
+    problem = {"id": "1", "context": "Moe.", "question": "Who?", "answer": "A"}
+    rows = [problem | {"options": ["A) Moe", "B) Lou"]}]
+    monkeypatch.setattr("lm_eval_tasks.data.files.read_rows", lambda _: rows)
+    with pytest.raises(LogicError, match="not truth values"):
+        run(lambda _: pytest.fail("the model was asked"), "folio_logiclm")
