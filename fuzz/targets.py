@@ -64,6 +64,49 @@ $\\text{dee}_0 &= \\frac{cy}{2} \\times 50\\%$
 cy += 3 cups
 Query:
 cy + dee_0 = ?"""
+CHAT_FOL = r"""Sure! Here it is.
+### 1. Premises (FOL)
+1. **All big things see.** \( \forall x.\, \text{Big}(x) \to \exists! y\, Sees(x, y) \)
+- `(∃xy) Sees(x, y)`: Something sees.
+| for all z, if Big(z, True) then not Rain() | Rain stops |
+Big(Rex); ~Rain
+Note: we assume that.
+**Conclusion:** Sees(rex, tom)?
+Wait, it should be:
+∴ Big(tom) ← Rain"""
+CHAT_RULES = """## Facts
+* **Big(The Rex, T):** Rex is big. Sees(rex, tom).
+## Rules
+calm(Who) :- big(Who), sees(Who, tom).
+1. If it is big then it sees.
+   `IF Big($x$, yes) THEN Sees(?x, p)`
+Query: ?- calm(rex)
+Answer: True"""
+CHAT_CONSTRAINTS = """from z3 import *
+pets, (cat, dog) = EnumSort('pets', ['cat', 'dog'])
+ages = IntSort()
+at = Function('at', pets, EnumSort([1, 2, 3]))
+age = Function([pets] -> [ages])
+def before(a, b):
+    return at[a] < at(b)
+for p in pets:
+    s.add(age(p) in range(1, 4), PbEq([(at(q) == 1, 1) for q in pets], 1))
+assert Max([p:pets], at(p)) = 3 ⊕ ExactlyTwo(before(pets.cat, Dog), True)
+# Options
+before(cat, dog) ::: the condition
+a = And(is_sat(at(cat) == 1), isUnsat(at(cat) < 1))
+(B) is_min(at(dog), 2)
+is_valid(any(at(p) == 2 for p in pets if p != cat))
+print(is_sat(False))
+is_exception(is_sat(len([1..3]) == 3))"""
+TYPED = """There are three houses.
+Name: Ann, Bo and Cy
+- Pet: 'cat'; 'guinea pig'; 'AC/DC'
+Clues:
+Ann lives in house 1.
+2) The owner of the cat is next to Bo
+- Cy keeps a guinea pig!
+Who is in the middle house?"""
 CLUES = f"# Constraints\nhouse({ROWS[0][1]}) + 1 == house({ROWS[1][2]})\nhouse({ROWS[2][1]}) > 2"
 REPLIES = [
     str({"solution": write_grid([row[1:] for row in ROWS], HEADER[1:])}).replace("'", '"'),
@@ -118,6 +161,8 @@ def program_check(language):
         program = extract_program(text, language)
         assert extract_program(program, language) == program
         detect_language(text)
+        assert run_program(program, language) == verdict
+        run_program(text, language, prompt=text[: len(text) // 2], cut_off=True)
         if language == "constraints":
             graded = score_program(text, PUZZLE, language)
             assert (graded.rows is None) == (graded.verdict.reason is not None)
@@ -145,10 +190,13 @@ def check_reply(text):
 
 
 TARGETS = {
-    "puzzle": (mutations(PUZZLE["puzzle"], generate_puzzle(Size(5, 3))["puzzle"]), check_puzzle),
-    "fol": (mutations(FOL), program_check("fol")),
-    "rules": (mutations(RULES), program_check("rules")),
-    "constraints": (mutations(CONSTRAINTS, CLUES), program_check("constraints")),
+    "puzzle": (
+        mutations(PUZZLE["puzzle"], generate_puzzle(Size(5, 3))["puzzle"], TYPED),
+        check_puzzle,
+    ),
+    "fol": (mutations(FOL, CHAT_FOL), program_check("fol")),
+    "rules": (mutations(RULES, CHAT_RULES), program_check("rules")),
+    "constraints": (mutations(CONSTRAINTS, CHAT_CONSTRAINTS, CLUES), program_check("constraints")),
     "equations": (mutations(EQUATIONS), check_equations),
     "replies": (mutations(*REPLIES), check_reply),
 }

@@ -3,6 +3,7 @@ import z3
 
 from lm_eval_tasks.solvers.programs import extract_program, limits, run_program
 from tests.solvers.programs.writing import constraints, fol, outcome, rules
+from tests.support.hostile import steps_taken
 
 TEN = ["s = EnumSort([0, 1, 2, 3, 4, 5, 6, 7, 8, 9])", "f = Function([s] -> [s])"]
 VARIABLES = "abcdefghi"
@@ -112,3 +113,22 @@ def test_programs_just_inside_the_limits_are_solved():
 def test_a_program_that_is_cut_short_gets_no_verdict():
     program = "Conclusion:\nP(a)\nPremises:\n" + "P(a)\n" * limits.MAX_PROGRAM
     assert outcome(extract_program(program, "fol"), "fol") == "limit reached"
+
+
+SHAPES = {
+    "statements": "- `P{0}(a)`\n",
+    "sections": "Premises:\nFacts:\n# Constraints\nP{0}(a)\nSome owl{0} flies.\n",
+    "drafts": "Premises:\nFacts:\n# Declarations\nP{0}(a)\nQuery:\n# Options\nQ{0}(a)\n",
+    "captions": "Owl{0} flies.\nFlies(owl{0}) : it does\n",
+    "fences": "```\nP{0}(a)\n```\n------\n",
+}
+
+
+@pytest.mark.parametrize("language", ["fol", "constraints"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_finding_the_program_takes_linear_work(shape, language):
+    def steps(count):
+        reply = "Premises:\n# Constraints\n" + "".join(map(SHAPES[shape].format, range(count)))
+        return steps_taken(lambda text: extract_program(text, language), reply)
+
+    assert steps(200) < 4.4 * steps(50)
