@@ -38,44 +38,31 @@ def _last(
         return drafts[0], False
     places = {row.number: place for place, row in enumerate(rows)}
     program, is_patch = _Summary(drafts[0], language), False
-    start = program.end
-    explained = corrected = False
+    read_to = program.end
+    explaining = False
     for draft in drafts[1:]:
         later = _Summary(draft, language)
-        for row in rows[places.get(start, len(rows)) + 1 : places.get(later.start, 0) + 1]:
-            if row.kind not in CODE and CORRECTION.search(row.text):
-                corrected = True
-            elif row.kind not in CODE and AFTERWORD.match(row.text):
-                explained, corrected = True, False
-        start = later.start
-        is_part = 2 * later.size < program.size or not later.sections >= program.needed
-        related = 2 * len(later.names & program.names) >= len(later.names)
-        if is_part and related and (program.question or language == "constraints"):
-            # A reply that ends on a closed sentence was not cut off inside this draft.
-            ends = later.end == rows[-1].number or not _FINISHED.search(rows[-1].text)
-            restarts = draft[0].heading in (
-                GLOSSARY,
-                program.draft[0].heading,
-                LAYOUTS[language].first,
-            )
-            stops = (
-                draft is drafts[-1]
-                and ends
-                and restarts
-                and not later.question
-                and cut_off is not False
-            )
-            quotes = later.statements <= program.statements and later.question <= program.question
-            broken = rows[-1].kind is Kind.BROKEN or draft[0].heading == GLOSSARY
-            if explained and not corrected and not (stops and broken):
+        between = rows[places.get(read_to, len(rows)) + 1 : places.get(later.start, 0) + 1]
+        explaining, read_to = _is_explaining(between, explaining), later.start
+        is_part = later.is_part_of(program)
+        if is_part and (program.question or language == "constraints"):
+            stops = draft is drafts[-1] and cut_off is not False and later.stops(program, rows[-1])
+            surely_stops = stops and (rows[-1].kind is Kind.BROKEN or draft[0].heading == GLOSSARY)
+            if (explaining and not surely_stops) or (later.quotes(program) and not stops):
                 continue
-            if quotes and not stops:
-                continue
-        is_patch = (
-            is_part and related and bool(later.question) and later.question == program.question
-        )
-        program, start, explained, corrected = later, later.end, False, False
+        is_patch = is_part and bool(later.question) and later.question >= program.question
+        program, read_to, explaining = later, later.end, False
     return program.draft, is_patch
+
+
+def _is_explaining(rows: Sequence[Row], before: bool) -> bool:
+    """Whether the model has turned to explaining its program, and not since to correcting it."""
+    for row in reversed(rows):
+        if row.kind not in CODE and CORRECTION.search(row.text):
+            return False
+        if row.kind not in CODE and AFTERWORD.match(row.text):
+            return True
+    return before
 
 
 class _Summary:
@@ -90,6 +77,7 @@ class _Summary:
             if row.kind in CODE or row.kind is Kind.WORDS
         ]
         self.draft = draft
+        self._openings = (GLOSSARY, layout.first)
         self.statements = {layout.parser.attempt(row.code) or row.code for row in rows}
         self.question = {layout.parser.attempt(row.code) or row.code for row in asking[:1]}
         self.size = len(rows)
@@ -99,3 +87,17 @@ class _Summary:
         numbers = [section.title.number for section in draft if section.title]
         numbers += [row.number for row in rows + asking[:1]]
         self.start, self.end = min(numbers, default=0), max(numbers, default=0)
+
+    def is_part_of(self, program: "_Summary") -> bool:
+        """Whether it speaks of the same things, but is far shorter or lacks a section."""
+        is_short = 2 * self.size < program.size or not self.sections >= program.needed
+        return is_short and 2 * len(self.names & program.names) >= len(self.names)
+
+    def quotes(self, program: "_Summary") -> bool:
+        return self.statements <= program.statements and self.question <= program.question
+
+    def stops(self, program: "_Summary", end: Row) -> bool:
+        """Whether it starts the program again, and the reply may have been cut off inside it."""
+        restarts = self.draft[0].heading in (*self._openings, program.draft[0].heading)
+        is_open = self.end == end.number or not _FINISHED.search(end.text)
+        return restarts and is_open and not self.question

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from lm_eval_tasks.solvers.programs.layout import GLOSSARY, LAYOUTS
 from lm_eval_tasks.solvers.programs.lines import CODE, Kind, read_line
 from lm_eval_tasks.solvers.programs.markup import Row
+from lm_eval_tasks.solvers.programs.sentences import withdraws
 from lm_eval_tasks.solvers.programs.verdict import Language
 
 DECLARATION = re.compile(r"\w+\s*=\s*(?:\w*Sort|Function)\s*\(")
 _TITLE = re.compile(
-    r"(?:[#*_=%/\[ ]|[^\w\x00-\u22ff])*(?:(?i:step|task|part) \d+: )?(?P<title>[\w .)&/,-]{3,90}?)"
-    r"(?: \([\w ,-]{3,60}\))?[*_=\] ]*(?::::|:(?![:-])[*_]*(?P<rest>.*))?"
+    r"(?:[#*_=%/\[ ]|[^\w\x00-\u22ff]){0,12}(?:(?i:step|task|part) \d+: )?"
+    r"(?P<title>[\w .)&/,-]{3,90}?)(?: \([\w ,-]{3,60}\))?[*_=\] ]{0,12}"
+    r"(?::::|:(?![:-])[*_]*(?P<rest>.*))?"
 )
 _RUN_ON = re.compile(r"-{6,}|Problem:|>>> Initial Program:")
 _JOINS_ATOMS = re.compile(r">>>|[∀∃]|\)\s*(?:[∧∨⊕→⇒↔]|&&|[-=]>|:-)\W*\w+\(")
@@ -67,7 +69,10 @@ def read_parts(rows: Sequence[Row], language: Language) -> Iterator[list[Section
                 yield sections
                 sections, seen, begun = [Section("", None, [])], set(), False
             continue
-        if title := _title(row.text, language):
+        title = _title(row.text, language)
+        # "Corrected premises:" in an unfinished program may replace all the earlier ones, or one.
+        amends = title and title[0] == sections[-1].heading != LAYOUTS[language].last
+        if title and not (amends and sections[-1].rows and withdraws(row.text)):
             heading, rest, is_item = title
             if heading != sections[-1].heading or not is_item:
                 sections.append(Section(heading, row, []))
@@ -110,7 +115,7 @@ def _drafts(sections: Sequence[Section], language: Language) -> list[Draft]:
         if section.heading != last and (section.heading in seen or section.heading == GLOSSARY):
             # A constraints program need not have options, so it may be over without them.
             restarts = language == "constraints" and section.heading == drafts[-1][0].heading
-            if (last in seen and len(seen) > 1) or restarts:
+            if (last in seen and len(seen) > 1) or restarts or _abandons(drafts[-1], section):
                 drafts.append([])
                 seen.clear()
         drafts[-1].append(section)
@@ -118,6 +123,15 @@ def _drafts(sections: Sequence[Section], language: Language) -> list[Draft]:
     if _opens_program(opening, drafts[0], language):
         drafts[0].insert(0, opening)
     return drafts
+
+
+def _abandons(draft: Draft, section: Section) -> bool:
+    """Whether a heading starts an unfinished draft again, and does not add to it."""
+    if not draft or section.heading != draft[0].heading:
+        return False
+    if section.heading == GLOSSARY and section.rows and draft[0].rows:
+        return section.rows[0].code == draft[0].rows[0].code
+    return any(row.kind not in CODE and withdraws(row.text) for row in draft[-1].rows[-1:])
 
 
 def _lacks_glossary_heading(sections: Sequence[Section]) -> bool:

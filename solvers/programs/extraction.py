@@ -9,7 +9,7 @@ from lm_eval_tasks.solvers.programs.choosing import choose
 from lm_eval_tasks.solvers.programs.drafts import DECLARATION, Draft, read_parts, stated
 from lm_eval_tasks.solvers.programs.examples import Examples
 from lm_eval_tasks.solvers.programs.layout import GLOSSARY, LAYOUTS, read_sections
-from lm_eval_tasks.solvers.programs.limits import CUT, MAX_ECHO, MAX_PROGRAM, MAX_REPLY
+from lm_eval_tasks.solvers.programs.limits import CUT, MAX_ECHO, MAX_LINES, MAX_PROGRAM, MAX_REPLY
 from lm_eval_tasks.solvers.programs.markup import Row, read_rows
 from lm_eval_tasks.solvers.programs.trimming import trimmed
 from lm_eval_tasks.solvers.programs.verdict import Language, NoVerdict
@@ -21,7 +21,8 @@ _EXAMPLE = "[the worked example, not this problem]"
 # reply shows is written into the program, as its last line.
 _FAULTS = {
     CUT: NoVerdict(
-        "limit reached", f"the program is too long. It may have {MAX_PROGRAM} characters."
+        "limit reached",
+        f"the program is too long. It may have {MAX_PROGRAM} characters and {MAX_LINES} lines.",
     ),
     _CUT_OFF: NoVerdict("cut off", "the reply ended inside the program. Write a shorter one."),
     _PATCH: NoVerdict("syntax", "only a part of the program was written again. Write all of it."),
@@ -88,8 +89,9 @@ def extract(
     examples = Examples(language, prompt, text if problem is None else problem)
     numbers: Sequence[int] = range(1, len(text) + 2)
     passed: list[int] = []
+    fits = len(text) <= MAX_REPLY and len(text.splitlines()) <= MAX_LINES
     # Removing markup can uncover more, and extracting a program again must not change it.
-    for _ in range(_PASSES if len(text) <= MAX_REPLY else 0):
+    for _ in range(_PASSES if fits else 0):
         found = _find(text, language, examples, cut_off)
         passed += [numbers[number - 1] for number in found.passed_over]
         numbers = [numbers[number - 1] for number in found.numbers]

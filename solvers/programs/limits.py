@@ -2,6 +2,8 @@
 
 MAX_REPLY = 500_000
 """Characters in a reply, after its thinking."""
+MAX_LINES = 20_000
+"""Lines in it."""
 MAX_PROGRAM = 250_000
 """Characters in the program that is taken from a reply."""
 MAX_LINE = 5_000

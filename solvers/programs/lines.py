@@ -16,7 +16,7 @@ _CODE_LIKE = re.compile(r"\w\(|[∀∃¬∧∨⊕→⇒↔=<≠≤≥&|\\]|>>>|\
 _INFIX = r"(?!(?i:and|or|xor|not|in|mod|if|else|implies|for)\b)"
 _SENTENCE = re.compile(
     rf"""^[("]*(?!(?i:not|forall|exists|def)\b|if\b)[A-Za-z][\w'’]*[,:.!]*\s+{_INFIX}[\w"¬∀∃]"""
-    rf"|\) {_INFIX}[a-z]+ [a-z]+\b|^>>> [A-Za-z ]+:"
+    rf"|\) {_INFIX}[a-z]+ [a-z]+\b|\) is (?i:true|false)\b|^>>> [A-Za-z ]+:"
 )
 _BREAK = re.compile(
     r"""(?P<open>(?<! )[(\[]|[(\[](?![A-Za-z"]))|(?P<close>[)\]])|(?P<aside> (?=[(\["]))"""

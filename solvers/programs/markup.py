@@ -13,10 +13,11 @@ from lm_eval_tasks.solvers.programs.verdict import Language
 
 _FENCE = re.compile(r"(?:```+|~~~+) ?[\w+-]*")
 _MARKER = re.compile(
-    r"(?:[-*+•◦‣–>]\s+|\(?\d{1,3}[.)](?:\s+|(?=[A-Z¬∀∃!]))|\d{1,3}(?::| [-–—])\s+|[①-⑳]\s*"
+    r"(?:[-*+•◦‣–>]\s+|\(?\d{1,3}[.)](?:\s+|(?=[A-Z¬∀∃!]))|\d{1,3}:\s+|[①-⑳]\s*"
     r"|(?:\[[A-Z]?\d{1,3}\]|\([A-Z]\d{1,3}\)|\(?(?:i{2,3}|i[vx]|vi{1,3})[.)])\s+(?![∧∨⊕→↔&|<=>-])"
     r"|(?i:(?:clue|constraint|p) ?\d{1,3})[:.]\s+)*"
 )
+_NUMBER_AND_DASH = re.compile(r"^\d{1,3} [-–—] ")
 _THEREFORE = re.compile(r"^(?:[∴⊢]\s*|(?:Statement|Claim):\s*$)")
 _QUOTED = re.compile(r'"([^"]*\w\([^"]*)",?')
 _NEXT_STATEMENT = re.compile(r"(?<=\))[.;] +")
@@ -24,8 +25,11 @@ _HEADING_TAG = re.compile(
     r"<(predicates|premises|conclusion|facts|rules|query|declarations|constraints|options)>"
 )
 _TABLE_RULE = re.compile(r"\|[-:| ]+\|")
-_PYTHON = re.compile(r'(?:from z3 )?import [\w*, ]+|\w+ = (?:z3\.)?Solver\(\)|""".*"""|\w+ = \[\]')
-_ASSERTED = re.compile(r"^(?:(?:s|solver|constraints)\.(?:add|append)|[Aa]ssert)\(")
+_PYTHON = re.compile(
+    r'(?:from z3 )?import [\w*, ]+|\w+ = (?:z3\.)?Solver\(\)|""".*"""|\w+ = \[\]'
+    r"|(?:constraints|options) = \["
+)
+_ASSERTED = re.compile(r"^(?:(?:s|solver|constraints)\.(?:add|append)|[Aa]ss(?:ert|ume))\(")
 _PYTHON_NOISE = re.compile(r"\bz3\.|^assert |^print(?=\(is_)")
 _LOOP = re.compile(r"(?:for \w+ in [^:]+: ?)+")
 _RUN_ON = re.compile(r"-{6,}")
@@ -60,6 +64,8 @@ def read_rows(text: str, language: Language) -> list[Row]:
         if _continues(before, line):
             _, number, block = lines.pop()
             line = _bounded(f"{split_gloss(before)[0]} {line}")
+        elif line == "]":  # of a list whose opening was dropped
+            continue
         elif line.startswith(_ARROWS) and before and read_line(before, language)[1] is Kind.PROSE:
             line = line.lstrip("→⇒-=> ")  # it leads from a sentence to its translation
         lines.append((line, number, block))
@@ -98,6 +104,8 @@ def _unwrap(line: str, language: Language) -> str:
         line = " : ".join(cell for cell in cells if cell.strip("0123456789.")).replace("\\|", "|")
     if line.startswith("<"):
         line = _HEADING_TAG.sub(r"\1: ", line, count=1)
+    if language != "constraints":  # where `6 - seat(Ada)` subtracts
+        line = _NUMBER_AND_DASH.sub("", line)
     if line.startswith("=="):
         line = line.strip("= ")
     code, mark, gloss = _MARKER.sub("", line, count=1).partition(":::")
@@ -129,7 +137,7 @@ def _continues(before: str, after: str) -> bool:
         return not after.startswith("#") and bool(_LOOP.fullmatch(after) or looks_like_code(after))
     if code.count("(") + code.count("[") > code.count(")") + code.count("]"):
         listing = code.endswith(("(", "[", ","))
-        broken = code.endswith((*_JOINERS, " and", " or")) or after.startswith(
+        broken = code.endswith((*_JOINERS, *"+-=<>", " and", " or")) or after.startswith(
             (")", "]", ":::", *_JOINERS, "and ", "or ")
         )
         return (listing or (broken and ":::" not in before)) and looks_like_code(code[:_OPENING])

@@ -34,6 +34,7 @@ _ENTITY = re.compile(r"&#?\w{2,8};")
 _SPAN_THEN_WORDS = re.compile(
     r"""^(`[^`]+`|\*\*[^*]+\*\*|\$[^$]+\$|\\\(.+\\\)) (?=[A-Z][\w’']* [a-z]+\b(?!\())"""
 )
+_WORDS_THEN_SPAN = re.compile(r"^([^`$\\(→]+) (?:→|⇒|[-=]>) (?=`[^`]+`$|\\\(|\$\\)")
 # An asterisk between two operands multiplies.
 _EMPHASIS = re.compile(r"(?<![\w)\]*])(\*{1,3}|__?)([^\s*_](?:[^*]{0,998}?[^\s*_])?)\1(?![\w*])")
 _WHOLLY_BOLD = re.compile(r"^\*\*(.+)\*\*(?=$|[:. ])")
@@ -55,6 +56,7 @@ def plain(text: str, language: Language) -> str:
     text = _SPLIT_ARROW.sub("→", text if text.isascii() else text.translate(_TYPOGRAPHY))
     if not _MARKED.search(text):
         return text if language == "rules" else text.replace("$", "")
+    text = _WORDS_THEN_SPAN.sub(r"\1: ", text)
     text = _SPAN_THEN_WORDS.sub(r"\1: ", _BLOCK_COMMENT.sub(r" #\1", text))
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub("", text))
     if "\\" in text:

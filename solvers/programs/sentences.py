@@ -1,11 +1,14 @@
 """What a sentence beside a statement is: its translation, a remark, or perhaps a premise."""
 
 import re
+from collections.abc import Iterable
 
 _WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[^\W\d_][^\W\d_A-Z]{2,}")
 _FUNCTION_WORDS = {
-    "the", "and", "not", "all", "has", "are", "for", "any", "that", "this", "with", "true", "false",
-    "bool", "int", "xor", "iff", "abs", "sum", "count", "implies", "forall", "exists", "distinct",
+    "abs", "all", "also", "and", "any", "are", "bool", "count", "distinct", "does", "either",
+    "every", "everyone", "exists", "false", "for", "forall", "has", "have", "iff", "implies", "int",
+    "not", "some", "someone", "something", "sum", "that", "the", "then", "they", "thing", "things",
+    "this", "true", "who", "with", "xor",
 }  # fmt: skip
 _ABOUT_THE_PROGRAM = re.compile(
     r"\b(?:(?-i:I)|we|let'?s?|here|now|next|above|below|following|these|finally|step|line"
@@ -15,10 +18,26 @@ _ABOUT_THE_PROGRAM = re.compile(
     re.IGNORECASE,
 )
 _NOTE = re.compile(r"\W*(?:notes?|nb|n\.b|remarks?|comments?)\b", re.IGNORECASE)
+_PARAPHRASE = re.compile(
+    r"\W*(?:(?:this|that|which)(?: formula| rule| premise| constraint)? "
+    r"(?:means|states|says|represents|expresses|captures|ensures|encodes)|meaning:)",
+    re.IGNORECASE,
+)
+_WITHDRAWS = re.compile(
+    r"\b(?:wait|oops|sorry|mistake|redo|is (?:wrong|incorrect)|should be:|instead:|alternatively"
+    r"|(?:corrected|revised|updated) (?:premises|facts|rules|constraints):)(?!\w)",
+    re.IGNORECASE,
+)
+_WITHHOLDS = re.compile(
+    r"(?:\b(?:not|cannot|can't) (?:assume|say|conclude|infer)\b|\bwhether\b(?! or not)"
+    r"|^\W*(?:\w+ )?(?:derived|inferred|deduced|inferences?|derivations?|deductions?|proof)\b"
+    r"|\bit follows\b)[^:]{0,200}:$",
+    re.IGNORECASE,
+)
 _NAMES_A_FORMULA = re.compile(
     r"(?:(?:the|in|parsed|fol|first.order|logic(?:al)?|formal(?:ly|i[sz]ed|i[sz]ation)?|formula"
-    r"|form|translation|translated|symbolic|statement|clue|constraint|condition|code|program) ?)+"
-    r"\d*|[a-z]{1,2} ?\d{1,3}[a-z]?",
+    r"|form|translation|translated|symbolic|statement|clue|constraint|condition|code|program"
+    r"|given|assumption) ?)+\d*|[a-z]{1,2} ?\d{1,3}[a-z]?",
     re.IGNORECASE,
 )
 # After these words, what follows the colon is not simply asserted.
@@ -52,6 +71,22 @@ def translates(code: str, sentence: str) -> bool:
     return 2 * len(names & stems(sentence)) > len(names) or not names
 
 
+def says_no_more(sentence: str, codes: Iterable[str]) -> bool:
+    """Whether nearly all of a sentence's words are names in some statements."""
+    words = stems(sentence)
+    return 4 * len(words.difference(*map(stems, codes))) <= len(words)
+
+
+def withdraws(sentence: str) -> bool:
+    """Whether a sentence takes back what came before it, as "Wait, that is wrong" does."""
+    return bool(_WITHDRAWS.search(sentence))
+
+
+def withholds(sentence: str) -> bool:
+    """Whether it announces statements that are not given, as "Derived facts:" does."""
+    return sentence.endswith(":") and bool(_WITHHOLDS.search(sentence))
+
+
 def bare(text: str) -> str:
     """Without case, spaces and punctuation, for telling whether two texts say the same."""
     return text.lower().translate(_PUNCTUATION)
@@ -64,7 +99,7 @@ def is_note(sentence: str) -> bool:
 def is_remark(sentence: str, names: set[str]) -> bool:
     """Whether a sentence is about the program, and so not a premise that was left in words."""
     rest, found = _ABOUT_THE_PROGRAM.subn("", sentence)
-    if is_note(sentence) and found:
+    if (is_note(sentence) and found) or _PARAPHRASE.match(sentence):
         return True
     return (found > 0 or is_note(sentence)) and names.isdisjoint(stems(rest))
 

@@ -19,8 +19,11 @@ from lm_eval_tasks.solvers.programs.sentences import (
     is_note,
     is_remark,
     qualifies,
+    says_no_more,
     stems,
     translates,
+    withdraws,
+    withholds,
 )
 from lm_eval_tasks.solvers.programs.verdict import Language
 
@@ -38,6 +41,7 @@ _NOTHING = re.compile(
     r"\W*(?:none\b(?! of)|n/a\b|not applicable|(?:there are )?no (?:\w+ )?(?:rules|facts)\b)",
     re.IGNORECASE,
 )
+_HOLDS_A_COMPARISON = re.compile(r"(?!\W*[A-Z]\b)[^(]*\w\([^()]*\) ?[<>=!]")
 _ASKING = re.compile(r"\W*question\W*", re.IGNORECASE)
 
 
@@ -78,16 +82,20 @@ def _question(section: Section) -> list[Row]:
     kept: list[Row] = []
     found = interrupted = queried = False
     for row in _before_afterword(section):
+        # Before the first option, a statement is a further condition of the question.
+        conditions = section.heading == "# Options" and not queried
         if row.kind in CODE:
             explains = interrupted or row.kind is Kind.LABELLED
-            # Before the first option, a statement is a further condition of the question.
-            conditions = section.heading == "# Options" and not queried
             if found and explains and not conditions and not asks(row.text):
                 break
             queried = queried or asks(row.text)
             found, interrupted = True, False
             kept.append(row)
-        elif row.kind is Kind.COMMENT or (not found and denies(row.text)):
+        elif (
+            row.kind is Kind.COMMENT
+            or (not found and denies(row.text))
+            or (conditions and _HOLDS_A_COMPARISON.match(row.text))
+        ):
             kept.append(row)
         else:
             interrupted = not CORRECTION.search(row.text)
@@ -126,12 +134,15 @@ def _premises(section: Section, vocabulary: _Vocabulary, *, ends: bool) -> list[
         rows = rows[0 if section.heading else places[0] : places[-1] + 1 if ends else None]
     fenced = any(row.block and row.kind in CODE for row in rows)
     kept = []
-    explaining = False
+    explaining = begun = False
     for previous, row, following in zip([None, *rows], rows, [*rows[1:], None], strict=False):
         explaining = _is_afterword(row) or (explaining and row.kind not in CODE)
         is_outside = explaining or (fenced and not row.block)
         is_sentence = row.kind not in CODE and row.kind is not Kind.COMMENT
-        if not is_sentence or (
+        begun = begun or row.kind in CODE
+        if is_sentence and begun and (withdraws(row.text) or (following and withholds(row.text))):
+            kept.append(row)  # the statements around it cannot all be premises
+        elif not is_sentence or (
             not is_outside and _may_be_premise(previous, row, following, vocabulary)
         ):
             kept.append(row)
@@ -184,6 +195,8 @@ def _captions(rows: Sequence[Row]) -> set[Row]:
                 pairs[sentence].append(row)
         else:
             fitting = {s for s, own in pairs.items() if own and translates(own[0].code, s.text)}
+            if len(pairs) == 1:  # there is no pattern to go by
+                fitting = {s for s in fitting if says_no_more(s.text, [r.code for r in pairs[s]])}
             if 2 * len(fitting) > sum(map(bool, pairs.values())):
                 return {
                     s

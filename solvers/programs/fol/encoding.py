@@ -25,7 +25,7 @@ _OPERATORS = {"∧": "and", "∨": "or", "⊕": "xor", "→": "=>", "∀": "fora
 
 
 class Encoding:
-    """A symbol is a name without its case and underscores, an arity and a result.
+    """A symbol is a name without its case, spaces and underscores, an arity and a result.
 
     With a `size`, the sort has that many individuals and each quantifier is written out.
     """
@@ -131,7 +131,7 @@ class Encoding:
         self, name: str, arguments: tuple[Term, ...], result: str, bound: Mapping[str, str]
     ) -> str:
         self._spellings.setdefault((name, len(arguments), result), self._line)
-        key = (name.casefold().replace("_", ""), len(arguments), result)
+        key = (name.casefold().replace("_", "").replace(" ", ""), len(arguments), result)
         symbol = self._symbols.setdefault(key, f"s{len(self._symbols)}")
         texts = [self._term(argument, bound) for argument in arguments]
         return f"({symbol} {' '.join(texts)})" if texts else symbol

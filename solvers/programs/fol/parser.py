@@ -37,10 +37,12 @@ unit: (NOT | QUANTIFIER)* primary
     | "(" _clause ")"
     | "[" group "]"
     | "{" group "}"
-term: NAME ("(" (term ("," term)*)? ")")?
+term: NAME ("(" (_argument ("," _argument)*)? ")")?
+_argument: term | words
+words: NAME NAME+
 
 AND: /[∧^⋀]|&&?|\/\\|(?i:and)\b/
-OR: /[∨⋁]|\|\|?|\\\/|(?i:or)\b/
+OR: /[∨⋁]|\|\|?|\\\/|(?i:or)\b|v\s/
 XOR: /[⊕⊻]|(?i:xor)\b/
 IMPLIES.2: /[→⇒⟶⟹⊃]|(--?|==?)>|>>>|(?i:implies)\b/
 IFF: /[↔⇔⟷⟺≡]|<(--?|==?)>|(?i:iff|if and only if)\b/
@@ -78,6 +80,7 @@ _OPENING = re.compile(
     r"|∃|there exists|exists?|some",
     re.IGNORECASE,
 )
+_LOGICAL_WORDS = {"and", "or", "not", "xor", "implies", "iff", "if", "is", "all", "some", "no"}
 _ANSWERS = {"true": True, "false": False, "unknown": None, "uncertain": None}
 
 
@@ -99,6 +102,12 @@ class _Builder(Transformer[Token, Formula]):
         term = Term(name[1:-1] if name[0] in "\"'" else str(name), tuple(t for t, _ in arguments))
         names = [free for _, free in arguments] or [frozenset([term.name])]
         return term, frozenset().union(*names)
+
+    def words(self, tokens: list[Token]) -> tuple[Term, frozenset[str]]:
+        """`New York` is a name, but `x y` and `tea or milk` are not."""
+        if any(len(word) == 1 or word.lower() in _LOGICAL_WORDS for word in tokens):
+            raise NoVerdict("syntax", f"`{' '.join(tokens)}` is not a name. {_HINT}")
+        return Term(" ".join(tokens)), frozenset()
 
     def atom(self, children: list[tuple[Term, frozenset[str]]]) -> Leaf:
         term, free = children[0]

@@ -59,7 +59,13 @@ def test_a_formula_means_what_a_logician_means(premises, conclusion, expected):
         f"If the tide is high:\n{GOAL}",
         f"It is not the case that:\n{GOAL}",
         f"Old(moe) ::: Moe is old. {GOAL} ::: Moe is a fish.",
-        f"∴ Old(moe)\n{GOAL} ∨",
+        "Moe the eel is a fish.",
+        f"We cannot assume:\n{GOAL}",
+        f"We want to know whether Moe is a fish:\n{GOAL}",
+        f"Derived facts:\n{GOAL}",
+        f"Wait, that is wrong. It should be:\n{GOAL}",
+        f"Corrected premises:\n{GOAL}",
+        "Eats(moe, kelp or cod)",
     ],
 )
 def test_a_line_that_may_be_a_premise_is_reported(line):
@@ -68,6 +74,12 @@ def test_a_line_that_may_be_a_premise_is_reported(line):
 
 def test_a_denied_conclusion_is_not_read_as_asserted():
     assert outcome(fol([GOAL], f"It is false that:\n{GOAL}"), "fol") == "syntax"
+
+
+@pytest.mark.parametrize("opening", ["Premises:", "Predicates:\nFish(x)\nPremises:"])
+def test_an_abandoned_start_adds_no_premise(opening):
+    reply = f"{opening}\n∀x Fish(x)\nLet me redo this.\n{opening}\n{RULE}\nConclusion:\n{GOAL}"
+    assert outcome(reply, "fol") == "C"
 
 
 def test_a_formula_above_the_first_heading_counts():

@@ -31,7 +31,10 @@ RULE, FACT, GOAL = "∀x (Eel(x) → Fish(x))", "Eel(moe)", "Fish(moe)"
             f"{marker} {RULE}"
             for marker in ["(P1)", "P1.", "(ii)", "b)", "①", "1:", "**Premise 1:**"]
         ),
-        f"Old(moe); {RULE}",
+        f"Lives(moe, Sargasso Sea); {RULE}",
+        f"All eels are fish → `{RULE}`",
+        f"{RULE}\nThis means that an eel is always a fish.",
+        "∀x (¬Eel(x) v Fish(x))",
         "∀x (Eel(x) →\n  Fish(x))",
         "∀x（Eel（x）➔ Fish（x））",
         # LaTeX
@@ -129,6 +132,9 @@ def test_declarations(declarations):
     "order",
     [
         f"assert {ORDER}",
+        "3 - place(Jo) == 1",
+        "constraints = [\n    place(Ida) == 1,\n    place(Jo) == 2,\n]",
+        "Abs(place(Jo) +\n    1) == 3",
         "solver.add(z3.And(place(Ida) == 1), place(Jo) == 2)",
         "place[runners.Ida] < place[runners.Jo] < place[kit]",
         "place(Ida) = 1\nImplies(place(Ida) = 1, place(Jo) = 2)",
@@ -166,6 +172,8 @@ def test_options(option):
 def test_the_questions_condition_may_stand_under_options():
     asked = "Question ::: If Jo beats Kit, which must be true?\nplace(Jo) < place(Kit)"
     assert race(order="place(Ida) < place(Jo)", asked=asked) == "C"
+    assert race(order="place(Ida) < place(Jo)", asked="Given: place(Jo) < place(Kit)") == "C"
+    assert race(asked="We also add place(Jo) < place(Kit) here.") == "syntax"
     assert race(order="place(Ida) < place(Jo)") == "no option holds"
 
 

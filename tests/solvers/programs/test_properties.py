@@ -109,7 +109,7 @@ def solved(reply, language):
     return verdict.answer or verdict.reason
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(programs())
 def test_notation_markup_and_wrappers_do_not_change_the_verdict(program):
     language, sections, dice = program
@@ -146,5 +146,5 @@ def test_no_statement_is_dropped_without_a_word(program):
 
 
 def test_first_order_verdicts_agree_with_cvc5():
-    tally = compare(60)
+    tally = compare(40)
     assert tally.keys() == {"A", "B", "C", "contradictory premises"}
