@@ -32,7 +32,7 @@ _ALIGNMENT = re.compile(r"^[\s$]*&+|&+(?=\s*(?:[→↔∧∨⊕=:]|$))")
 _TAG = re.compile(r"""</?[A-Za-z][\w:-]*(?: \w+="[^"<>]*")* ?/?>|<[|｜][^<>\s]+[|｜]>""")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 _SPAN_THEN_WORDS = re.compile(
-    r"""^(`[^`]+`|\*\*[^*]+\*\*|\$[^$]+\$|\\\(.+\\\)) (?=[A-Z][\w’']* [a-z]+\b(?!\())"""
+    r"""^(`[^`]+`|\*\*[^*]+(?<!:)\*\*|\$[^$]+\$|\\\(.+\\\)) (?=[A-Z][\w’']* [a-z]+\b(?!\())"""
 )
 _WORDS_THEN_SPAN = re.compile(r"^([^`$\\(→]+) (?:→|⇒|[-=]>) (?=`[^`]+`$|\\\(|\$\\)")
 # An asterisk between two operands multiplies.

@@ -19,8 +19,8 @@ _ABOUT_THE_PROGRAM = re.compile(
 )
 _NOTE = re.compile(r"\W*(?:notes?|nb|n\.b|remarks?|comments?)\b", re.IGNORECASE)
 _PARAPHRASE = re.compile(
-    r"\W*(?:(?:this|that|which)(?: formula| rule| premise| constraint)? "
-    r"(?:means|states|says|represents|expresses|captures|ensures|encodes)|meaning:)",
+    r"\W*(?:(?:this|that|which|(?:this|these) (?:\w+ )?(?:formula|rule|premise|constraint)s?) "
+    r"(?:mean|state|say|represent|express|capture|ensure|encode)e?s?\b|meaning:)",
     re.IGNORECASE,
 )
 _WITHDRAWS = re.compile(

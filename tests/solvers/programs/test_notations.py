@@ -68,6 +68,7 @@ def test_a_formula(rule):
         ("<premises>", "</premises>\n<conclusion>"),
         ("Now, the premises:", "We need to prove:"),
         ("% Premises", "∴"),
+        ("**Premises:** Here they are.", "**Conclusion:** Moe is no fish."),
     ],
 )
 def test_headings(first, last):
