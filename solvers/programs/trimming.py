@@ -41,7 +41,8 @@ _NOTHING = re.compile(
     r"\W*(?:none\b(?! of)|n/a\b|not applicable|(?:there are )?no (?:\w+ )?(?:rules|facts)\b)",
     re.IGNORECASE,
 )
-_HOLDS_A_COMPARISON = re.compile(r"(?!\W*[A-Z]\b)[^(]*\w\([^()]*\) ?[<>=!]")
+_HOLDS_A_COMPARISON = re.compile(r"(?!\W*[A-Z]\b)[^(]*\w\([^()]*\) ?[<>=!][^?]*$")
+_CALL = re.compile(r"\w\(")
 _ASKING = re.compile(r"\W*question\W*", re.IGNORECASE)
 
 
@@ -188,6 +189,8 @@ def _captions(rows: Sequence[Row]) -> set[Row]:
         sentence = None
         for row in ordered:
             if row.kind in (Kind.PROSE, Kind.MIXED):
+                if " " not in row.text or _CALL.search(row.text):
+                    continue  # it is a faulty formula, or holds one
                 pairs[sentence := row] = []
             elif sentence is None:
                 break

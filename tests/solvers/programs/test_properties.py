@@ -97,9 +97,8 @@ def dressed(sections, dice):
         lines += [heading.format(title), *[""] * dice.randint(0, 1)]
         for n, (_, text) in enumerate(statements, 1):
             wrap = r"\( {} \)" if "\\" in text else dice.choice(WRAPS)
-            lines.append(
-                dice.choice(MARKERS).format(n=n) + wrap.format(text) + dice.choice(GLOSSES)
-            )
+            gloss = "" if text.isalpha() else dice.choice(GLOSSES)  # "Rain: ..." is a sentence
+            lines.append(dice.choice(MARKERS).format(n=n) + wrap.format(text) + gloss)
     return lines
 
 
