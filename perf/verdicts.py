@@ -6,6 +6,7 @@ questions on a story share its difficulty, and each model has its own luck with 
 """
 
 import math
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ from scipy.special import expit
 from lm_eval_tasks.scorers.standings import Part, Standings
 
 LOGITS_A_POINT = 0.37 / 5
-TRIALS = 2000
+TRIALS = {2: 2000, 5: 600, 20: 200}
+"""By the number of runs."""
 
 
 class Shape(NamedTuple):
@@ -61,24 +63,29 @@ def field(runs: int, points: float = 0) -> list[float]:
 
 
 def main() -> None:
-    def show(name: str, rate: float, trials: int) -> None:
+    missed = []
+
+    def show(name: str, rate: float, trials: int, least: float = 0, most: float = 1) -> None:
         error = math.sqrt(rate * (1 - rate) / trials)
         print(f"{name:<64}{rate:>7.1%} ± {error:.1%} of {trials}", flush=True)
+        if not least - 2 * error <= rate <= most + 2 * error:
+            missed.append(name)
 
-    shapes = {"1,000 problems": ONE, "4 x 600": FOUR, "clustered": CLUSTERED, "lopsided": LOPSIDED}
-    for name, shape in shapes.items():
-        for runs in (2, 5, 20):
-            rates = simulate(field(runs), shape, trials := TRIALS * 2 // runs + 300)
-            show(f"{runs} equal runs, {name}: a false winner", rates.any_winner, trials)
-            show("    a given run stays a contender", rates.first_contends, trials)
-    for runs, points, name, shape, trials in (
-        (20, 5, "1,000 problems", ONE, 1000),
-        (2, 3, "4 x 600", FOUR, 1000),
-        (2, 3, "4 x 1,000", ONE * 4, 1000),
-        (2, 3, "the sizes of logic_suite", SUITE, 500),
+    for runs, points, name, shape, trials, least in (
+        (20, 5, "1,000 problems", ONE, 1000, 0.33),
+        (2, 3, "4 x 600", FOUR, 1000, 0.75),
+        (2, 3, "the sizes of logic_suite", SUITE, 200, 0),
     ):
-        rates = simulate(field(runs, points), shape, trials)
-        show(f"{runs} runs, {name}: a lead of {points} points wins", rates.first_wins, trials)
+        wins = simulate(field(runs, points), shape, trials).first_wins
+        show(f"{runs} runs, {name}: a lead of {points} points wins", wins, trials, least)
+    shapes = {"1,000 problems": ONE, "clustered": CLUSTERED, "4 x 600": FOUR, "lopsided": LOPSIDED}
+    for name, shape in shapes.items():
+        for runs, trials in TRIALS.items():
+            rates = simulate(field(runs), shape, trials)
+            show(f"{runs} equal runs, {name}: a false winner", rates.any_winner, trials, most=0.05)
+            show("    a given run stays a contender", rates.first_contends, trials)
+    if missed:
+        sys.exit(f"off target: {'; '.join(missed)}")
 
 
 if __name__ == "__main__":

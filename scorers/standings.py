@@ -62,15 +62,18 @@ class Standings:
     def _add(self, parts: Sequence[Part], weight: float) -> None:
         numbers: dict[Hashable, int] = {}
         places = [
-            [numbers.setdefault(cluster, len(numbers)) for cluster in dict.fromkeys(part.clusters)]
+            np.array(
+                [numbers.setdefault(key, len(numbers)) for key in dict.fromkeys(part.clusters)]
+            )
             for part in parts
         ]
+        clusters = [statistics.numbered(part.clusters) for part in parts]
         for run, strata in self._strata.items():
             sums = np.zeros((3, len(numbers)))
-            for part, at in zip(parts, places, strict=True):
-                column = Column.of(part.scores[run], part.clusters)
-                if column is None:
+            for part, own, at in zip(parts, clusters, places, strict=True):
+                if (column := Column.of(part.scores[run])) is None:
                     raise ValueError(f"{run} has no score")
+                column = column.summed(own)
                 self._columns[run].append(column)
                 total = column.weight
                 vectors = (column.values / total, column.residuals, column.weights / total)

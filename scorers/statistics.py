@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, special
+from scipy import special
 
-from lm_eval_tasks.scorers.grades import Score, as_share
+from lm_eval_tasks.scorers.grades import Score, Share, as_share
 
 ALPHA = 0.05
 Clusters = Sequence[Hashable] | None
@@ -42,18 +42,21 @@ class Column(NamedTuple):
     @classmethod
     def of(cls, scores: Sequence[Score], clusters: Clusters = None) -> "Column | None":
         """None if no problem counts."""
-        shares = [as_share(score) for score in scores]
-        values = np.array([share.value for share in shares], dtype=float)
-        weights = np.array([share.weight for share in shares], dtype=float)
+        if Share in map(type, scores):
+            values, weights = np.array(list(zip(*map(as_share, scores), strict=True)), dtype=float)
+        else:
+            values, weights = np.array(scores, dtype=float), np.ones(len(scores))
         if not weights.any():
             return None
         binary = bool(np.isin(values, (0, 1)).all() and np.isin(weights, (0, 1)).all())
         bounded = bool(((values >= 0) & (values <= weights)).all())
-        if clusters is not None:
-            numbers: dict[Hashable, int] = {}
-            places = [numbers.setdefault(cluster, len(numbers)) for cluster in clusters]
-            values, weights = (np.bincount(places, x).astype(float) for x in (values, weights))
-        return cls(values, weights, binary, bounded)
+        column = cls(values, weights, binary, bounded)
+        return column if clusters is None else column.summed(numbered(clusters))
+
+    def summed(self, places: NDArray[np.intp]) -> "Column":
+        """Within clusters, given the number of each problem's."""
+        values, weights = (np.bincount(places, x).astype(float) for x in self[:2])
+        return self._replace(values=values, weights=weights)
 
     @property
     def weight(self) -> float:
@@ -99,6 +102,12 @@ class Column(NamedTuple):
             return Difference(interval, min(1.0, 2 * float(tail)))
         # A t-test takes three equal gaps for certainty, but three coins agree one time in four.
         return Difference(interval, max(t_test(gap, error, units - 1), 0.5 ** (changed - 1)))
+
+
+def numbered(clusters: Sequence[Hashable]) -> NDArray[np.intp]:
+    """From 0, in the order in which they first appear."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(cluster, len(numbers)) for cluster in clusters], np.intp)
 
 
 def estimate(scores: Sequence[Score], clusters: Clusters = None) -> Estimate | None:
@@ -153,6 +162,8 @@ def ryan(p_values: Mapping[tuple[int, int], float], runs: int) -> dict[tuple[int
 
 def error_per_step(steps: Sequence[int], right: Sequence[bool]) -> Estimate:
     """The likeliest `e` if a problem is solved with chance `(1 - e) ** steps`; profile interval."""
+    from scipy import optimize  # it takes longer to import than a small comparison takes
+
     lengths, solved = np.asarray(steps, dtype=float), np.asarray(right, dtype=bool)
 
     def deviance(rate: float) -> float:

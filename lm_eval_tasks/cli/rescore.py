@@ -13,6 +13,7 @@ from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.runs.finding import find_run
 from lm_eval_tasks.runs.grading import grade_tasks
 from lm_eval_tasks.runs.groups import groups_of
+from lm_eval_tasks.runs.progress import progress
 from lm_eval_tasks.runs.reward_model import RewardModel
 from lm_eval_tasks.runs.saved import Run, protect
 from lm_eval_tasks.textfiles import writing
@@ -58,7 +59,8 @@ def run(arguments: Namespace) -> int:
     saved = find_run(arguments.path, task_names(arguments))
     protect([saved], arguments.output)
     reward = reward_model(arguments, [saved])
-    graded = {name: grade_tasks([task], reward)[0][0] for name, task in saved.tasks.items()}
+    tasks = progress(list(saved.tasks.values()), "grading tasks")
+    graded = {task.name: grade_tasks([task], reward)[0][0] for task in tasks}
     for name, task in graded.items():
         warn([f"{name} is labelled: {task.title}"] if task.labels else [])
         warn(f"{task.title}: {note}" for note in (*task.notes(), *task.cautions()))

@@ -8,7 +8,9 @@ from lm_eval_tasks.runs.progress import progress
 
 MAX_PROBLEMS = 500
 MAX_MISSES = 3
-"""After this many problems in a row that take too much work, the harder ones are not tried."""
+"""Once this many problems took too much work, the harder ones are not tried."""
+_MEASURED_FOR_A_MISS = 20
+"""So many that were measured allow one miss more: a large set has more outliers."""
 
 
 class Measured(NamedTuple):
@@ -33,7 +35,7 @@ class Efforts:
             if (digest := task.digests[key]) not in self._known:
                 self._known[digest] = benchmark.effort(task.problems[key])
             if (effort := self._known[digest]) is not None:
-                efforts[key], misses = effort, 0
-            elif (misses := misses + 1) == MAX_MISSES:
+                efforts[key] = effort
+            elif (misses := misses + 1) >= MAX_MISSES + len(efforts) // _MEASURED_FOR_A_MISS:
                 break
         return Measured(efforts, len(sample))

@@ -64,7 +64,8 @@ def as_html(comparison: Comparison) -> str:
                 for section in comparison.sections
             ],
         }
-    room = MAX_BYTES - len(_render("page.html", shown={}, **content).encode())
+    bare = {t.name: dict.fromkeys(t.runs, _Shown(10**9, [])) for t in comparison.tasks}
+    room = MAX_BYTES - len(_render("page.html", shown=bare, **content).encode())
     return _render("page.html", shown=_failures_within(room, comparison.tasks), **content)
 
 
@@ -94,6 +95,8 @@ def _failures_within(room: int, tasks: Sequence[TaskComparison]) -> Mapping[str,
             if room - (size := len(fragment.encode())) >= floor:
                 fragments.append(Markup(fragment))
                 room -= size
+            elif fragments:
+                break
         failed = sum(grade.outcome != "right" for grade in task.runs[label].grades.values())
         shown.setdefault(task.name, {})[label] = _Shown(failed, fragments)
     return shown

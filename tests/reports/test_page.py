@@ -140,7 +140,7 @@ def test_a_full_run_stands_beside_the_paper_within_the_size_limit(tmp_path, caps
 
     save(tmp_path, "mine", reply, "zebralogic", {})
     text = page_of(tmp_path, capsys)
-    assert 550_000 < len(text.encode()) < 601_000
+    assert 550_000 < len(text.encode()) <= 600_000
     shown = text.count('class="failure"')
     assert f"800 failed; showing a subset of {shown}," in text
     assert "characters left out" in text
