@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.conclusions import STARTS_WALK, concluded, displayed, endorsed
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, outcome_of
 from lm_eval_tasks.scorers.keywords import keyword_starts
@@ -73,7 +74,10 @@ _SENTENCE_END = re.compile(r" (?<=[.!?] )(?=[A-Z(])|\n\n*")
 def grade_choice(reply: str, problem: Mapping[str, Any], *, cut_off: bool | None = None) -> Grade:
     """Grade a reply to a problem with `options` such as `A) True`, and its letter as `answer`."""
     letter = read_choice(reply, problem["options"], cut_off=cut_off)
-    right = letter == problem["answer"]
+    gold = str(problem["answer"]).strip().upper()
+    if gold not in {option[0] for option in problem["options"]}:
+        raise LogicError(f"the problem's answer {problem['answer']!r:.60} is no option's letter")
+    right = letter == gold
     scores = {"acc": float(right), "no_answer": float(letter is None)}
     return Grade(scores, outcome_of(reply, answered=letter is not None, right=right), answer=letter)
 

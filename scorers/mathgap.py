@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.equations import Equation, read_equations
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, Score, Share, outcome_of
 from lm_eval_tasks.scorers.markup import plain_text
@@ -103,10 +104,13 @@ def grade_number(
     return replace(grade, scores=scores, notes={"first_missed_step": missed})
 
 
-def gold_number(problem: Mapping[str, Any]) -> object:
-    """A user's problem may have 0.1, which no float equals, or "1/3"."""
+def gold_number(problem: Mapping[str, Any]) -> Number:
+    """A user's problem may have "42", "1/3", or 0.1, which no float equals."""
     answer = problem["answer"]
-    return Fraction(str(answer)) if isinstance(answer, float) or "/" in str(answer) else answer
+    try:
+        return answer if type(answer) in (int, Fraction) else Fraction(str(answer))
+    except (ValueError, ZeroDivisionError):
+        raise LogicError(f"the problem's answer {answer!r:.60} is not a number") from None
 
 
 def _last_number(answer: str, statement: str | None) -> re.Match[str] | None:

@@ -29,11 +29,10 @@ def grade_grid(reply: str, problem: Mapping[str, Any]) -> Grade:
     text = answer_text(reply)
     grid = read_grid(text, puzzle.houses, attributes)
     solved = grid == gold
-    cells = zip(chain(*grid or []), chain(*gold), strict=False)
     kept = len(puzzle.clues) - len(broken_clues(puzzle, attributes, grid))
     scores: dict[str, Score] = {
         "puzzle_acc": float(solved),
-        "cell_acc": Share(sum(a == b for a, b in cells), puzzle.houses * len(attributes)),
+        "cell_acc": right_cells(grid, gold),
         "no_answer": float(grid is None),
         **{f"puzzle_acc_{b}": Share.when(b == puzzle.size.bucket, solved) for b in BUCKETS},
         "puzzle_acc_lenient": float(
@@ -42,6 +41,11 @@ def grade_grid(reply: str, problem: Mapping[str, Any]) -> Grade:
         "clue_acc": kept / len(puzzle.clues) if puzzle.clues else float(solved),
     }
     return Grade(scores, outcome_of(reply, answered=grid is not None, right=solved), answer=grid)
+
+
+def right_cells(grid: Grid | None, gold: Grid) -> Share:
+    cells = zip(chain(*grid or []), chain(*gold), strict=False)
+    return Share(sum(a == b for a, b in cells), sum(map(len, gold)))
 
 
 def readable_puzzle(text: str) -> Puzzle | None:

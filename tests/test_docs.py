@@ -1,5 +1,6 @@
 """The manual's `bash` and `python` blocks run, and its links lead somewhere."""
 
+import json
 import os
 import re
 import runpy
@@ -15,7 +16,7 @@ from lm_eval.api.registry import register_model
 from lm_eval.tasks import TaskManager
 
 from lm_eval_tasks import __version__
-from tests.support.runs import BIN, ROOT, Scripted, execute
+from tests.support.runs import BIN, ROOT, SMOL, Scripted, execute
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -47,6 +48,10 @@ def test_the_commands_run(page, data, tmp_path, monkeypatch):
     monkeypatch.setattr(
         TaskManager, "__init__", partialmethod(TaskManager.__init__, include_defaults=False)
     )
+    if page.name == "training.md":
+        from tests.support.training import save_tiny_model
+
+        save_tiny_model(tmp_path / SMOL)  # transformers prefers a folder to the Hub
     printed = ""
     for language, block in BLOCK.findall(page.read_text()):
         if language == "bash":
@@ -56,6 +61,13 @@ def test_the_commands_run(page, data, tmp_path, monkeypatch):
             runpy.run_path("example.py")
         elif language == "text" and block.startswith("|"):
             assert block in printed
+    if page.name == "training.md":
+        grpo, sft = (
+            json.loads((tmp_path / f"runs/{name}/checkpoint-3/trainer_state.json").read_text())
+            for name in ("grpo", "sft")
+        )
+        assert [0 <= step["rewards/reward/mean"] <= 1 for step in grpo["log_history"]] == [True] * 3
+        assert [step["grad_norm"] > 0 for step in sft["log_history"]] == [True] * 3
     if page.name == "README.md":
         assert "too close to call" in printed.lower()
         assert "checkpoint-1000" in (tmp_path / "runs/report.html").read_text()

@@ -1,12 +1,13 @@
 """`lm-eval-logic generate`"""
 
 import json
+import sys
 from argparse import ArgumentParser, Namespace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from lm_eval_tasks.benchmarks.base import Benchmark
+from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.benchmarks.mathgap import MathGap
 from lm_eval_tasks.benchmarks.questions_generated import SCALES, GeneratedQuestions
 from lm_eval_tasks.benchmarks.zebralogic_generated import GeneratedZebra
@@ -14,6 +15,8 @@ from lm_eval_tasks.generators.mathgap import ALL_FAMILIES, FAMILIES
 from lm_eval_tasks.recipe import setting_names
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.textfiles import writing
+from lm_eval_tasks.training.held_out import tasks_testing_on
+from lm_eval_tasks.training.rows import TRAINERS, training_rows, write_rows
 
 _LIST: dict[str, Any] = {"nargs": "+", "action": "extend"}  # separated by spaces or commas
 _MATHGAP_KEYS = ("id", "family", "depth", "width", "problem", "reasoning_trace", "answer")
@@ -54,18 +57,32 @@ def _add_common(command: ArgumentParser, count: str) -> None:
     command.add_argument("--count", type=int, help=f"problems per {count}")
     command.add_argument("--seed", type=int, help="default: 0")
     command.add_argument("--output", type=Path, help="default: standard output")
+    command.add_argument(
+        "--training",
+        choices=TRAINERS,
+        help="write rows for this trainer, with no test problems; Parquet if --output is *.parquet",
+    )
 
 
 def run(arguments: Namespace) -> int:
     benchmarks = _benchmarks(arguments)
+    if arguments.training:
+        write_rows(training_rows(benchmarks, arguments.training), arguments.output)
+        return 0
     keys = KEYS["mixed" if vars(arguments).get("family") == "mixed" else arguments.benchmark]
     with writing(arguments.output) as output:
+        if tasks := [task for benchmark in benchmarks for task in tasks_testing_on(benchmark)]:
+            print(
+                f"lm-eval-logic: this writes problems of the default test set of {', '.join(tasks)}"
+                ", with their answers. To train, add --training trl or --training verl.",
+                file=sys.stderr,
+            )
         for problem in chain(*(benchmark.problems() for benchmark in benchmarks)):
             print(json.dumps({key: problem[key] for key in keys}), file=output)
     return 0
 
 
-def _benchmarks(arguments: Namespace) -> list[Benchmark]:
+def _benchmarks(arguments: Namespace) -> list[Scalable]:
     names = setting_names()
     settings = Settings.read(
         {

@@ -13,7 +13,7 @@ from lm_eval_tasks.scorers.thinking import TAG, answer_text, last_tag, opens_thi
 Messages = list[dict[str, str]]
 QUESTION, THOUGHT, ANSWER = "Whichever?", "Pondering", "Concluded"
 
-_THOUGHT_KEYS = ("reasoning_content", "reasoning", "thinking", "thought")
+THOUGHT_KEYS = ("reasoning_content", "reasoning", "thinking", "thought")
 _SPEAKS_OF_THINKING = re.compile("think|reason|thought", re.IGNORECASE)
 _EFFORT = re.compile(
     r"(?:reasoning|thinking)(?:[ _](?:effort|strength|level|mode))*\"?: ?\"?/?"
@@ -154,7 +154,7 @@ class Template:
         """What the template writes before a thought, between it and the answer, and after that."""
         if not (self._prompt and _SPEAKS_OF_THINKING.search(self.source)):
             return None
-        turn = self._answered({"content": ANSWER, **dict.fromkeys(_THOUGHT_KEYS, THOUGHT)})
+        turn = self._answered({"content": ANSWER, **dict.fromkeys(THOUGHT_KEYS, THOUGHT)})
         parts = re.fullmatch(f"(.*){THOUGHT}(.*){ANSWER}(.*)", turn, re.DOTALL)
         return (parts[1], parts[2], parts[3]) if parts else None
 
@@ -185,7 +185,7 @@ def _response_format(template: Mapping[str, Any] | None) -> Format | None:
     Its marks are used, and not `parse_response`, which does not say whether the thinking ended.
     """
     fields = (template or {}).get("fields", {})
-    thought = next((fields[key] for key in _THOUGHT_KEYS if key in fields), None)
+    thought = next((fields[key] for key in THOUGHT_KEYS if key in fields), None)
     if not thought:
         return None
     closer = _anchor(fields.get("content", {}), "open") or _anchor(thought, "close")

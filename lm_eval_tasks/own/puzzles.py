@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 def _grid_problem(row: Row) -> dict[str, Any]:
-    text, columns = row.text("puzzle"), _columns(*_table(row))
+    text, columns = row.text("puzzle"), solution_columns(row)
     size = Size(len(next(iter(columns.values()))), len(columns))
     if "size" in row.cells and Size.parse(row.text("size")) != size:
         raise LogicError(f"its size is {row.text('size')}, but its solution is {size}")
@@ -35,6 +35,10 @@ def _grid_problem(row: Row) -> dict[str, Any]:
 
 
 GRID_PROBLEM = Shape(("puzzle",), _grid_problem)
+
+
+def solution_columns(row: Row) -> Columns:
+    return _columns(*_table(row))
 
 
 def _table(row: Row) -> tuple[Any, Any]:

@@ -21,7 +21,7 @@ def _word_problem(row: Row) -> dict[str, Any]:
     return {
         **row.level(),
         "problem": statement,
-        "answer": _loggable(_answer(row)),
+        "answer": _loggable(answer_number(row)),
         **row.optional_texts("program", "reasoning_trace"),
     }
 
@@ -29,7 +29,7 @@ def _word_problem(row: Row) -> dict[str, Any]:
 WORD_PROBLEM = Shape(("problem", "answer"), _word_problem)
 
 
-def _answer(row: Row) -> Fraction:
+def answer_number(row: Row) -> Fraction:
     typed = row.text("answer").strip()
     if isinstance(row.cells["answer"], float) and any(map(str.isdigit, typed)):
         return Fraction(typed)

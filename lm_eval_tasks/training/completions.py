@@ -1,0 +1,106 @@
+"""Turn a trainer's completion into the reply that an evaluation would have logged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from lm_eval_tasks.engine.templates import THOUGHT_KEYS
+from lm_eval_tasks.engine.thinking import Thinking
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.scorers.replies import Finish, Reply
+from lm_eval_tasks.scorers.thinking import last_tag, opens_thinking
+
+Message = Mapping[str, Any]
+Chat = str | Message | Sequence[Message]
+"""A prompt or a completion, plain or conversational."""
+
+
+class Reader:
+    """Reads one batch. `trainer` is TRL's, if it is known."""
+
+    def __init__(self, trainer: Any = None, *, prefilled: bool = False) -> None:
+        self._trainer, self._prefilled = trainer, prefilled
+        self._processor: Any = getattr(trainer, "processing_class", None)
+        self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
+        self._detected: dict[tuple[bool, str | None], Thinking] = {}
+
+    def reply(
+        self, completion: Chat, prompt: Chat | None = None, ids: Sequence[int] | None = None
+    ) -> Reply:
+        turns = _messages(completion)
+        last = next((turn for turn in reversed(turns) if _is_the_models(turn)), {})
+        thinking = self._thinking(prompt)
+        finish: Finish = "unknown"
+        # After a tool call the ids hold the tool's output too.
+        if self._tokenizer is not None and ids and len(turns) == 1:
+            # The trainer's own text has lost any special tokens that mark the thinking.
+            text, reasoning, finish = thinking.decode(list(ids)), None, self._finish(ids[-1])
+        else:
+            text = _text(last)
+            thoughts = [last[key] for key in THOUGHT_KEYS if isinstance(last.get(key), str)]
+            reasoning = "".join(thoughts)
+            if thoughts:  # a parser has taken the thinking out, even if it was empty
+                thinking = replace(thinking, prefilled=False)
+        cut_off = Reply(text, finish=finish).cut_off
+        marked = thinking.mark(text, cut_off=cut_off, reasoning=reasoning, marker_shows=True)
+        return Reply(marked, finish=finish)
+
+    def _finish(self, last_id: int) -> Finish:
+        if not (ends := getattr(self._trainer, "eos_token_ids", None)):
+            return "unknown"
+        return "stop" if last_id in (*ends, self._tokenizer.pad_token_id) else "length"
+
+    def _thinking(self, prompt: Chat | None) -> Thinking:
+        turns = _messages(prompt or "")
+        system = _text(turns[0]) if turns[0].get("role") == "system" else None
+        key = (not isinstance(prompt, str), system)
+        if key not in self._detected:
+            self._detected[key] = self._detect(*key)
+        if self._prefilled or (_is_the_models(turns[-1]) and opens_thinking(_text(turns[-1]))):
+            return replace(self._detected[key], on=True, prefilled=True)
+        return self._detected[key]
+
+    def _detect(self, templated: bool, system: str | None) -> Thinking:
+        if self._tokenizer is None:
+            return Thinking()
+        arguments = getattr(self._trainer, "chat_template_kwargs", {})
+        render = partial(
+            self._processor.apply_chat_template,
+            **{**arguments, "tokenize": False, "add_generation_prompt": True},
+        )
+        return Thinking.detect(
+            None,
+            render=render if templated else None,
+            system=system,
+            tokenizer=self._tokenizer,
+            switch=arguments.get("enable_thinking"),
+            end_marker=None,
+        )
+
+
+def closes_unopened_thinking(text: str) -> bool:
+    """The sign of a chat template that opens the thinking itself."""
+    tag = last_tag(text)
+    return bool(tag and tag["closes"] and not last_tag(text[: tag.start()]))
+
+
+def _messages(chat: Chat) -> Sequence[Message]:
+    if isinstance(chat, str):
+        return [{"content": chat}]
+    turns = [chat] if isinstance(chat, Mapping) else chat
+    if not (isinstance(turns, Sequence) and all(isinstance(turn, Mapping) for turn in turns)):
+        raise LogicError(f"a prompt or completion is text or a list of messages, not {chat!r:.60}")
+    return turns
+
+
+def _is_the_models(message: Message) -> bool:
+    return bool(message.get("role", "assistant") == "assistant")
+
+
+def _text(message: Message) -> str:
+    """For a multimodal model the content is a list of parts."""
+    content = message.get("content") or ""
+    if isinstance(content, str):
+        return content
+    return "".join(part.get("text") or "" for part in content)

@@ -1,0 +1,84 @@
+"""Rewards a second on one core, for replies of 2 KB."""
+
+import json
+import time
+from types import SimpleNamespace
+
+from lm_eval_tasks.benchmarks.mathgap import MathGap
+from lm_eval_tasks.benchmarks.questions_generated import GeneratedQuestions
+from lm_eval_tasks.benchmarks.zebralogic_generated import GeneratedZebra
+from lm_eval_tasks.rewards import compute_score, reward
+from lm_eval_tasks.settings import Settings
+from lm_eval_tasks.training.rows import training_rows
+
+TARGET, LENGTH = 2000, 2000
+PROBLEMS, GENERATIONS = 60, 8
+BENCHMARKS = (
+    GeneratedZebra(Settings(sizes="4x5", count=PROBLEMS)),
+    MathGap(Settings(levels=10, count=PROBLEMS), "mixed"),
+    GeneratedQuestions(Settings(levels=10, count=PROBLEMS), "proofwriter"),
+    GeneratedQuestions(Settings(levels=8, count=PROBLEMS), "folio"),
+    GeneratedQuestions(Settings(levels=6, count=PROBLEMS), "ar_lsat"),
+)
+
+
+def reply_to(row):
+    """Lines in the problem's own words, and then the right answer."""
+    answer = row["completion"][0]["content"][-LENGTH // 2 :]
+    words = row["prompt"][0]["content"].partition("\n\n")[2] or row["prompt"][0]["content"][3:-3]
+    prose = words.partition("# Answer")[0].partition("Question:")[0].replace("Context:", "")
+    prose = (prose.replace(". ", ".\n- ") * 9)[: LENGTH - len(answer)]
+    if answer.startswith("{"):
+        return json.dumps({"reasoning": prose, **json.loads(answer)})
+    return f"{prose}\n\n{answer}"
+
+
+def rate(work):
+    seconds = []
+    for _ in range(3):
+        start = time.process_time()
+        scores = work()
+        seconds.append(time.process_time() - start)
+    assert set(scores) == {1}
+    return len(scores) / min(seconds)
+
+
+class Trainer(SimpleNamespace):
+    """As much of TRL's as `reward` uses."""
+
+    def log_metric(self, name, value):
+        pass
+
+
+def rates(benchmark, tokenizer):
+    rows = [row for row in training_rows([benchmark], "trl") for _ in range(GENERATIONS)]
+    columns = {key: [row[key] for row in rows] for key in ("data_source", "ground_truth")}
+    replies = list(map(reply_to, rows))
+    call = {
+        "prompts": [row["prompt"] for row in rows],
+        "completions": [[{"role": "assistant", "content": reply}] for reply in replies],
+        "completion_ids": [[*ids, tokenizer.eos_token_id] for ids in tokenizer(replies).input_ids],
+        **columns,
+    }
+    trainer = Trainer(processing_class=tokenizer, eos_token_ids=[tokenizer.eos_token_id])
+    sources, truths = columns.values()
+    return {
+        "reward": rate(lambda: reward(**call)),
+        "compute_score": rate(lambda: list(map(compute_score, sources, replies, truths))),
+        "reward in a trainer": rate(lambda: reward(**call, log_metric=trainer.log_metric)),
+    }
+
+
+def main():
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
+    for benchmark in BENCHMARKS:
+        found = rates(benchmark, tokenizer)
+        figures = "; ".join(f"{name} {value:,.0f}" for name, value in found.items())
+        below = f" (below {TARGET:,})" if min(found.values()) < TARGET else ""
+        print(f"{benchmark.name}: {figures}{below}")
+
+
+if __name__ == "__main__":
+    main()
