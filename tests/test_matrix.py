@@ -78,7 +78,11 @@ def check_reports(capsys, folder, done, names):
     return (folder / "page.html").read_text()
 
 
-def test_every_pair_runs_and_is_scored_again_and_shown(methods, problems, tmp_path, capsys):
+def test_every_pair_runs_and_is_scored_again_and_shown(
+    methods, problems, tmp_path, capsys, monkeypatch
+):
+    # Hundreds of figures are plotted, but not written as SVG. The next test writes its own.
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
     script = solves_the_first(methods, problems)
     done = save(tmp_path / "runs", "model", script, ",".join(PAIRS), SETTINGS, limit=2)
     results = done.output["results"]

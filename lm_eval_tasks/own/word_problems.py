@@ -8,6 +8,8 @@ from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.own.rows import Row, Shape
 from lm_eval_tasks.scorers.numbers import MAX_NUMBER_LENGTH
 
+_FLOATS = (1e-30, 2**53)
+"""Larger ones have lost digits."""
 _PLAIN = re.compile(r"\d+(?:\.\d*)?|\.\d+|\d+/0*[1-9]\d*")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _SCIENTIFIC = re.compile(r"\d(?:\.(\d{1,30}))?[Ee]([+-]?\d\d?)")
@@ -31,7 +33,9 @@ WORD_PROBLEM = Shape(("problem", "answer"), _word_problem)
 
 def answer_number(row: Row) -> Fraction:
     typed = row.text("answer").strip()
-    if isinstance(row.cells["answer"], float) and any(map(str.isdigit, typed)):
+    if isinstance(number := row.cells["answer"], float):
+        if number and not _FLOATS[0] <= abs(number) < _FLOATS[1]:
+            raise LogicError(f"its answer {number} is not a number that can be read exactly")
         return Fraction(typed)
     sign = -1 if typed[0] in "-−" else 1
     digits = typed[1:] if typed[0] in "+-−" else typed
@@ -55,4 +59,5 @@ def _loggable(number: Fraction) -> int | float | str:
     """As JSON can hold it, so that `Fraction(str(answer))` is the number again."""
     if number.denominator == 1:
         return number.numerator
-    return float(number) if Fraction(str(float(number))) == number else str(number)
+    decimal = str(float(number))
+    return float(number) if "e" not in decimal and Fraction(decimal) == number else str(number)

@@ -9,11 +9,15 @@ import re
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lm_eval_tasks.cli.main import main
 from lm_eval_tasks.data import files
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.zebra import generate_puzzle
+from lm_eval_tasks.own.problems import problems_of
+from lm_eval_tasks.own.rows import Row
 from lm_eval_tasks.recipe import build_method, settings_in_force
 from lm_eval_tasks.scorers.grades import pool
 from lm_eval_tasks.settings import Settings
@@ -205,6 +209,7 @@ def test_a_bad_question_is_named(load, change, why):
         (".jsonl", '{"problem": "One", "answer": 1, "answer": 2}', "'answer' is given twice"),
         (".jsonl", '{"problem": "One", "answer": true}', "is not a number"),
         (".jsonl", '{"problem": "One", "answer": Infinity}', "is not a number"),
+        (".jsonl", '{"problem": "One", "answer": 1e20}', "can be read exactly"),
         (".json", "[1]", "row 1 is not an object"),
         (".parquet", "text", "is not Parquet"),
         (".xlsx", "PK", "must be JSON, JSON Lines, CSV or Parquet"),
@@ -330,6 +335,50 @@ def test_the_digest_is_of_the_problems(load):
         load([QUESTION | {"answer": answer}])
         digests.append(method_on(load.path).benchmark.digest())
     assert digests[0] == digests[1] != digests[2]
+
+
+def test_a_solver_loop_refuses_options_that_are_no_verdicts(load):
+    (problem,) = load([QUESTION | {"options": ["Tom", "Rex"]}])
+    for benchmark in ("questions", "questions_generated"):
+        recipe = {"benchmark": benchmark, "dataset": "proofwriter", "method": "logic_lm"}
+        with pytest.raises(LogicError, match="option"):
+            build_method(recipe, Settings(problems=load.path)).check(problem)
+
+
+CELLS = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text("AB1 ,.)|[]{}'\"/-E\n", max_size=9),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["A", "B", "header", "rows", "House 1"]), inner)
+    ),
+    max_leaves=8,
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "good"),
+    [
+        ("folio", QUESTION),
+        ("zebralogic", IN_OTHER_WORDS),
+        ("mathgap", {"problem": "?", "answer": 1}),
+    ],
+)
+@settings(max_examples=60)
+@given(data=st.data())
+def test_any_cell_gives_a_problem_that_can_be_got_right_or_a_named_row(name, good, data):
+    column = data.draw(st.sampled_from([*list(good)[-2:], "level"]))
+    benchmark = method_on("unread.csv", name).benchmark
+    row = Row.of("row 1", (good | {column: data.draw(CELLS)}).items())
+    try:
+        (problem,) = problems_of([row], benchmark.accept_own_problems())
+    except LogicError as error:
+        assert str(error).startswith("row 1")
+    else:
+        assert benchmark.grade(problem, benchmark.target(problem)).right
 
 
 def test_a_task_with_generated_examples_refuses():
