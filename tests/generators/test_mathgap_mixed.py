@@ -36,6 +36,7 @@ def check_against_text(problem):
     solution = solve(reading.problem)
     assert solution.answer == problem["answer"]
     assert reading.steps(solution.needed) == problem["level"] == len(problem["steps"])
+    assert reading.depth(solution.needed) == problem["depth"]
     assert len(solution.needed) == problem["width"] <= 3 * problem["level"] + 1
     assert all(held > 0 and held == int(held) for held in solution.holdings.values())
     assert run_equations(problem["program"]).answer == str(problem["answer"])

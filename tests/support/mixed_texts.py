@@ -64,6 +64,18 @@ class Reading(NamedTuple):
         cost = {"container": 0, "comp_eq": 2}
         return sum(cost.get(self.forms[place], 1) for place in [*needed, -1])
 
+    def depth(self, needed):
+        """Each needed sentence settles one more holding, from those before it."""
+        depths = {}
+        for relation in self.problem.relations:
+            unknown = [holding for holding in relation.terms if holding not in depths]
+            if relation.sentence in needed and len(unknown) == 1:
+                # The last two of equal differences are subtracted in a step of their own.
+                later = [*relation.terms][2:] if self.forms[relation.sentence] == "comp_eq" else []
+                premises = [depths[h] + (h in later) for h in relation.terms if h in depths]
+                depths[unknown[0]] = max(premises, default=-1) + 1
+        return max(map(depths.get, self.problem.asked)) + (self.forms[-1] != "container")
+
 
 def read_mixed(text):
     """Sentences are in the order of time, and must say so where a transfer makes it matter."""
