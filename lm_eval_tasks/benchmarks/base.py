@@ -174,6 +174,9 @@ class Generated(Sequence[Problem]):
     def __len__(self) -> int:
         return len(self._levels) * self._count
 
+    def level_number(self, at: int) -> int:
+        return at % len(self._levels)
+
     @overload
     def __getitem__(self, at: int) -> Problem: ...
     @overload

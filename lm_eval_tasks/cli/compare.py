@@ -8,7 +8,8 @@ from lm_eval_tasks.cli.main import printable
 from lm_eval_tasks.cli.rescore import RUN_HELP, add_grading_arguments, reward_model, task_names
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.reports import markdown, records, terminal
-from lm_eval_tasks.reports.comparison import Comparison, compare
+from lm_eval_tasks.reports.comparison import Comparison
+from lm_eval_tasks.reports.race import compare_with_races
 from lm_eval_tasks.runs.finding import find_runs
 from lm_eval_tasks.runs.saved import protect
 from lm_eval_tasks.textfiles import writing
@@ -60,7 +61,7 @@ def run(arguments: Namespace) -> int:
             raise LogicError(f"--output {output}: the name must end in {', '.join(FORMATS)}")
         protect(runs, output)
     reward = reward_model(arguments, runs)
-    comparison = compare(
+    comparison = compare_with_races(
         runs, metric=arguments.metric, intersect=arguments.intersect, reward=reward
     )
     report(comparison, arguments.output, details=arguments.details)

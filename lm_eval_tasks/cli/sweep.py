@@ -1,9 +1,10 @@
 """`lm-eval-logic sweep`"""
 
-import json
 import shlex
+import signal
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,14 @@ from lm_eval_tasks.harness.arguments import Pairs
 from lm_eval_tasks.options import RunOptions
 from lm_eval_tasks.recipe import check_names
 from lm_eval_tasks.reports.comparison import compare
+from lm_eval_tasks.reports.race import compare_with_races
 from lm_eval_tasks.runs.checkpoints import expand
 from lm_eval_tasks.runs.finding import labelled
+from lm_eval_tasks.runs.passed_on import PassedOn
+from lm_eval_tasks.runs.race import Race
+from lm_eval_tasks.runs.saved import Run
 from lm_eval_tasks.runs.sweep import PLACEHOLDER, Sweep
-from lm_eval_tasks.settings import Settings, logic_in
+from lm_eval_tasks.settings import Settings, logic_in, scoped
 
 _AS_IN_THE_HARNESS: dict[str, Any] = {"nargs": "+", "action": Pairs, "default": {}}
 
@@ -51,47 +56,62 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--metadata", help="as for lm_eval", **_AS_IN_THE_HARNESS)
     parser.add_argument("--launcher", help="what runs `-m lm_eval`, such as 'accelerate launch'")
+    parser.add_argument(
+        "--race",
+        action="store_true",
+        help="ask growing shares of the problems, and drop checkpoints that are shown to be worse",
+    )
 
 
 def run(arguments: Namespace) -> int:
     checkpoints, sweep = expand(arguments.checkpoints), _sweep(arguments)
-    sweep.check(checkpoints)
+    sweep.prepare(checkpoints)
+    try:
+        if arguments.race:
+            race = Race(sweep, checkpoints, lambda line: warn([line]))
+            race.run()
+            runs, broken, count = list(race.runs.values()), race.failures, len(race.names)
+        else:
+            (runs, broken), count = _run_each(sweep, checkpoints), len(checkpoints)
+    except KeyboardInterrupt:
+        warn(["interrupted: the same command carries on from here"])
+        return 128 + signal.SIGINT
+    try:
+        if runs:
+            page = sweep.output / "report.html"
+            comparing = compare_with_races if arguments.race else compare
+            report(comparing(labelled(runs), notes=broken), [page])
+            warn([f"the report is {page}"])
+    finally:
+        warn([f"{len(broken)} of {count} checkpoints failed:", *broken] if broken else [])
+    return 1 if broken else 0
+
+
+def _run_each(sweep: Sweep, checkpoints: Sequence[str]) -> tuple[list[Run], list[str]]:
     runs, broken = [], []
     for number, checkpoint in enumerate(checkpoints, 1):
         name = f"[{number}/{len(checkpoints)}] {sweep.folder(checkpoint).name}"
         try:
-            fingerprint = sweep.fingerprint(checkpoint)
+            fingerprint = sweep.fingerprint(checkpoint).digest
             finished = sweep.finished(checkpoint, fingerprint)
             warn([f"{name}: {'already finished, skipped' if finished else 'running'}"])
             runs.append(finished or sweep.evaluate(checkpoint, fingerprint))
         except (LogicError, OSError) as error:
             broken.append(f"{name} failed: {error}")
             warn(broken[-1:])
-    try:
-        if runs:
-            page = sweep.output / "report.html"
-            report(compare(labelled(runs), notes=broken), [page])
-            warn([f"the report is {page}"])
-    finally:
-        warn(
-            [f"{len(broken)} of {len(checkpoints)} checkpoints failed:", *broken] if broken else []
-        )
-    return 1 if broken else 0
+    return runs, broken
 
 
 def _sweep(arguments: Namespace) -> Sweep:
-    if any(option.partition("=")[0] in ("--config", "-C") for option in arguments.passed_on):
-        raise LogicError("a sweep would override parts of --config: give its settings as options")
     output, metadata = arguments.output.expanduser(), dict(arguments.metadata)
-    settings = Settings.for_task("", logic_in(metadata))
-    check_names(settings.given)
+    settings = Settings.for_task("", logic := logic_in(metadata))
+    check_names([*settings.given, *(name for own in scoped(logic).values() for name in own)])
     if not settings.of(RunOptions).journal:
         journal = str(output.resolve() / "journal")
         metadata["logic"] = {**metadata.get("logic", {}), "journal": journal}
-    options = ["--tasks", ",".join(task_names(arguments)), "--metadata", json.dumps(metadata)]
     try:
         launcher = shlex.split(arguments.launcher or "") or [sys.executable]
     except ValueError as error:
         raise LogicError(f"--launcher: {error}") from None
-    options += arguments.passed_on
+    options = PassedOn(task_names(arguments), metadata, arguments.passed_on)
     return Sweep(output, arguments.model, arguments.model_args, options, launcher)

@@ -36,7 +36,7 @@ def expand(arguments: Iterable[str]) -> list[str]:
         path = Path(argument).expanduser()
         if path.exists():
             names.append(str(path))
-        elif re.search(r"[*?[]", argument):
+        elif re.search(r"[*?[]", argument) and "://" not in argument:
             found = [Path(match) for match in glob.glob(str(path))]  # noqa: PTH207 (it may be absolute)
             models = [str(match) for match in found if match.is_dir() or match.suffix == ".gguf"]
             if not models:

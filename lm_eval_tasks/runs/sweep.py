@@ -2,30 +2,45 @@
 
 import json
 import re
-import subprocess
-import sys
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lm_eval_tasks import __version__
-from lm_eval_tasks.benchmarks.base import digest_of
+from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.identity import files_digest
+from lm_eval_tasks.runs.child import execute
 from lm_eval_tasks.runs.finding import runs_at
-from lm_eval_tasks.runs.harness_files import RESULTS_NAME
-from lm_eval_tasks.runs.jsonfiles import read_json
+from lm_eval_tasks.runs.passed_on import PassedOn
 from lm_eval_tasks.runs.saved import Run
-from lm_eval_tasks.secrets import for_digest, is_secret, without_login, without_secrets
-from lm_eval_tasks.textfiles import writing
+from lm_eval_tasks.runs.scrubbing import scrub
+from lm_eval_tasks.runs.stamps import Stamp
+from lm_eval_tasks.secrets import for_digest, secrets_in, without_login
 
 PLACEHOLDER = "@checkpoint"
-_STAMP = "finished.sha256"
 _ASIDE = ".attempts"
 _TAKES_A_MODEL_NAME = re.compile("completions|chat|anthropic|litellm|gguf|ggml")
-_SHORTEST_SECRET = 6  # hiding a dummy key such as "x" would garble the log
+
+
+class Fingerprint(NamedTuple):
+    digest: str
+    """Changes with the command, and with the content of any local model or task file in it."""
+    files: int
+    """How many of the model's arguments are local paths."""
+
+
+class Portion(NamedTuple):
+    """Some of a sweep's problems."""
+
+    samples: Mapping[str, Sequence[int]]
+    """Their places in each task."""
+    settings: Mapping[str, Mapping[str, Any]]
+    """For each task, over the user's."""
 
 
 @dataclass(frozen=True)
@@ -33,66 +48,95 @@ class Sweep:
     output: Path
     model: str
     model_args: Mapping[str, Any]
-    options: Sequence[str]
-    """The rest of the command line of `lm_eval`."""
+    options: PassedOn
     launcher: Sequence[str]
 
     def folder(self, checkpoint: str) -> Path:
         name = without_login(checkpoint)
         return self.output / re.sub(r"[^\w.=@-]", "__", name).lstrip("._")
 
-    def check(self, checkpoints: Sequence[str]) -> None:
-        """Find the mistakes that would spoil every checkpoint, before the first one runs."""
+    def prepare(self, checkpoints: Sequence[str]) -> None:
+        """Find the mistakes that would spoil every checkpoint, and clean up after a kill."""
         owners: dict[Path, str] = {}
         for checkpoint in checkpoints:
             self._arguments(checkpoint)
             folder = self.folder(checkpoint)
             if (other := owners.setdefault(folder, checkpoint)) != checkpoint:
-                raise LogicError(f"{other} and {checkpoint} would share the folder {folder}")
-            if folder.exists() and not (folder / _STAMP).is_file():
+                both = " and ".join(map(without_login, (other, checkpoint)))
+                raise LogicError(f"{both} would share the folder {folder}")
+            if folder.exists() and not Stamp.read(folder):
                 raise LogicError(f"{folder} was not made by a sweep: choose another --output")
+        addresses = [
+            [v for v in self._arguments(c).values() if "://" in str(v)] for c in checkpoints
+        ]
+        if self.options.names_a_model and any(other != addresses[0] for other in addresses):
+            raise LogicError(
+                "model_id makes models at different addresses share their replies, so it cannot be "
+                "used where the checkpoints are addresses"
+            )
+        for draft in self.output.glob(f"{_ASIDE}/*/new"):
+            scrub(draft)
 
-    def fingerprint(self, checkpoint: str) -> str:
-        """Changes with the command, and with the content of any local model that it names."""
+    def fingerprint(self, checkpoint: str) -> Fingerprint:
         arguments = for_digest(self._arguments(checkpoint))
         inner = arguments.get("subfolder") or ""
         paths = [Path(value) for value in arguments.values() if isinstance(value, str) and value]
         files = [files_digest(path / inner) for path in paths]
-        return digest_of(__version__, self.model, arguments, files, self.options)
+        digest = digest_of(__version__, self.model, arguments, files, *self.options.identity)
+        return Fingerprint(digest, len(files) - files.count(None))
 
-    def finished(self, checkpoint: str, fingerprint: str) -> Run | None:
+    @property
+    def terms(self) -> str:
+        """A digest of what the command says of every checkpoint."""
+        arguments = for_digest(self.model_args)
+        return digest_of(__version__, self.model, arguments, *self.options.identity)
+
+    def finished(
+        self, checkpoint: str, fingerprint: str, problems: int | None = None
+    ) -> Run | None:
+        """Its run, if that is of all the problems, or of a race's stage with at least so many."""
         folder = self.folder(checkpoint)
-        if not folder.exists() or (folder / _STAMP).read_bytes().strip() != fingerprint.encode():
+        if not ((stamp := Stamp.read(folder)) and stamp.covers(Stamp(fingerprint, problems))):
             return None
         try:
             return _complete_run(folder)
         except LogicError:  # damaged since; the journal still has the replies
             return None
 
-    def evaluate(self, checkpoint: str, fingerprint: str) -> Run:
-        """An earlier result stays until the new one is complete, and is then set aside."""
-        folder, aside = self.folder(checkpoint), self.output / _ASIDE
-        aside.mkdir(parents=True, exist_ok=True)
-        attempt = Path(tempfile.mkdtemp(prefix=f"{folder.name}-", dir=aside))
-        draft, arguments = attempt / "new", self._arguments(checkpoint)
-        command = [*self.launcher, "-m", "lm_eval", "--model", self.model]
-        command += ["--model_args", json.dumps(arguments), *self.options]
-        command += ["--log_samples", "--output_path", str(draft / "results.json")]
-        try:
-            status = _execute(command, list(_secrets(arguments)))
-            _remove_secrets(draft)
+    def evaluate(self, checkpoint: str, fingerprint: str, portion: Portion | None = None) -> Run:
+        """An earlier result stays until the new one is complete."""
+        folder, arguments = self.folder(checkpoint), self._arguments(checkpoint)
+        stamp = Stamp(fingerprint, sum(map(len, portion.samples.values())) if portion else None)
+        with self._attempt(folder) as attempt:
+            draft, options = attempt / "new", self.options.words
+            if portion:  # in a file, as they can be too long for a command line
+                (attempt / "samples.json").write_text(json.dumps(portion.samples))
+                options = self.options.on_samples(attempt / "samples.json", portion.settings)
+            command = [*self.launcher, "-m", "lm_eval", "--model", self.model]
+            command += ["--model_args", json.dumps(arguments), *options]
+            command += ["--log_samples", "--output_path", str(draft / "results.json")]
+            try:
+                status = execute(command, [*secrets_in(arguments), *self.options.secrets])
+            finally:
+                scrub(draft)
             if status:
                 ending = f"signal {-status}" if status < 0 else f"status {status}"
                 raise LogicError(f"lm_eval ended with {ending}; its output is above")
             _complete_run(draft)
-            (draft / _STAMP).write_text(f"{fingerprint}\n")
-            if folder.exists():
-                folder.rename(attempt / "replaced")
-            draft.rename(folder)
+            stamp.write(draft)
+            _replace(folder, draft, stamp)
+        return runs_at(folder)[0]
+
+    @contextmanager
+    def _attempt(self, folder: Path) -> Iterator[Path]:
+        (aside := self.output / _ASIDE).mkdir(parents=True, exist_ok=True)
+        attempt = Path(tempfile.mkdtemp(prefix=f"{folder.name}-", dir=aside))
+        try:
+            yield attempt
         finally:
+            (attempt / "samples.json").unlink(missing_ok=True)
             if not any(attempt.iterdir()):
                 attempt.rmdir()
-        return runs_at(folder)[0]
 
     def _arguments(self, checkpoint: str) -> dict[str, Any]:
         placed = {
@@ -109,6 +153,16 @@ class Sweep:
         return {**self.model_args, **(placed or {key: checkpoint})}
 
 
+def _replace(folder: Path, draft: Path, stamp: Stamp) -> None:
+    """An earlier result is set aside, unless it is only an earlier stage of the new one."""
+    earlier, aside = Stamp.read(folder), draft.with_name("replaced")
+    if earlier:
+        folder.rename(aside)
+    draft.rename(folder)
+    if earlier and earlier.problems and stamp.covers(earlier):
+        shutil.rmtree(aside)
+
+
 def _complete_run(folder: Path) -> Run:
     run, *others = runs_at(folder)
     if others:
@@ -117,35 +171,3 @@ def _complete_run(folder: Path) -> Run:
         for _ in task.samples():
             pass
     return run
-
-
-def _execute(command: Sequence[str], secrets: Sequence[str]) -> int:
-    """Its output goes to standard error, less the keys, which the harness would print."""
-    if not secrets:
-        return subprocess.run(command, stdout=2, check=False).returncode
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
-    ) as process:
-        for line in process.stdout or ():
-            print(re.sub("|".join(map(re.escape, secrets)), "***", line), end="", file=sys.stderr)
-    return process.returncode
-
-
-def _secrets(value: object, secret: bool = False) -> Iterator[str]:
-    if isinstance(value, Mapping):
-        for key, inner in value.items():
-            yield from _secrets(inner, secret or is_secret(key))
-    elif len(text := str(value)) >= _SHORTEST_SECRET and (secret or without_login(text) != text):
-        yield text
-
-
-def _remove_secrets(folder: Path) -> None:
-    """The harness copies --model_args into its results file."""
-    for path in folder.glob("results_*.json"):
-        if RESULTS_NAME.fullmatch(path.name):
-            results = read_json(path)
-            results["config"] = without_secrets(results["config"])
-            for config in results["configs"].values():
-                config["metadata"] = without_secrets(config.get("metadata") or {})
-            with writing(path) as file:
-                json.dump(results, file, indent=2, ensure_ascii=False)

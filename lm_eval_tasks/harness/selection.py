@@ -1,0 +1,89 @@
+"""What `--tasks` means, found as `lm_eval` finds it, but without its slow index of stock tasks."""
+
+import glob
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness.hook import TASKS
+
+
+@dataclass(frozen=True)
+class Selection:
+    names: Sequence[str]
+    """Tasks, groups, tags, patterns, task files, or one folder of them."""
+    include_path: str | None
+    metadata: Mapping[str, Any]
+
+    def own_configs(self) -> list[dict[str, Any]]:
+        """What the user's task files say, of those that it draws on, with what they include."""
+        if not self.include_path and not any(map(_task_files, self.names)):
+            return []
+        ours = Path(TASKS).resolve()
+        found = ((path, config) for _, path, config in self._members() if path)
+        return [config for path, config in found if not path.resolve().is_relative_to(ours)]
+
+    def load(self) -> dict[str, Any]:
+        """Each task by its name. All must be ours."""
+        for name, _, config in self._members():
+            if not config.keys() & {"recipe", "group"}:
+                raise LogicError(f"{name} is not a task of lm-eval-logic")
+        specs = [s if isinstance(s, str) else _read(s, functions=True) for s in self._specs()]
+        try:
+            return dict(self._manager.load(specs)["tasks"])
+        except ValueError as error:  # such as a task that is named twice
+            raise LogicError(str(error)) from None
+
+    @cached_property
+    def _manager(self) -> Any:
+        from lm_eval.tasks import TaskManager  # slow, and most sweeps do not need it
+
+        return TaskManager(
+            include_path=self.include_path, include_defaults=False, metadata=dict(self.metadata)
+        )
+
+    def _specs(self) -> list[str | Path]:
+        found = (self._manager.match_tasks([n]) or _task_files(n) or [n] for n in self.names)
+        return list(dict.fromkeys(spec for specs in found for spec in specs))
+
+    def _members(self) -> Iterator[tuple[str, Path | None, dict[str, Any]]]:
+        """Every task and group, at any depth. An unknown name has an empty config."""
+        waiting: list[Any] = self._specs()
+        seen = set()
+        while waiting:
+            spec = waiting.pop(0)
+            if isinstance(spec, dict):  # a member of a group, with overrides
+                inner = [spec["group"]] if spec.get("group") in self._manager.task_index else []
+                waiting += inner or _listed(spec.get("task"))
+            elif spec not in seen:
+                seen.add(spec)
+                entry = self._manager.task_index.get(spec)
+                if entry and entry.cfg is None:  # a tag
+                    waiting += sorted(entry.tags)
+                    continue
+                path = spec if isinstance(spec, Path) else entry and entry.yaml_path
+                config = _read(path, functions=False) if path else {}
+                yield str(spec), path, config
+                waiting += _listed(config.get("task")) if "group" in config else []
+
+
+def _task_files(name: str) -> list[Path]:
+    pattern = name if name.endswith(".yaml") else str(Path(name, "*.yaml"))
+    return sorted(Path(path).absolute() for path in glob.glob(pattern))  # noqa: PTH207 (it may be absolute)
+
+
+def _listed(members: Any) -> list[Any]:
+    return members if isinstance(members, list) else [members]
+
+
+def _read(path: Path, *, functions: bool) -> dict[str, Any]:
+    from lm_eval.tasks._yaml_loader import load_yaml
+    from yaml import YAMLError
+
+    try:
+        return dict(load_yaml(path, resolve_func=functions))
+    except (YAMLError, ValueError) as error:
+        raise LogicError(f"{path} is not a task file: {' '.join(str(error).split())}") from None

@@ -1,0 +1,124 @@
+"""A race in a report. Checkpoints stand side by side only on problems that all of them answered."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from lm_eval_tasks.reports.comparison import Comparison, compare
+from lm_eval_tasks.reports.tables import Section, Table, counted, listed, number
+from lm_eval_tasks.runs.saved import Run
+from lm_eval_tasks.runs.saved_race import Result, SavedRace, races_among
+from lm_eval_tasks.scorers.statistics import ALPHA
+
+
+def compare_with_races(
+    runs: Sequence[Run], *, intersect: bool = False, **options: Any
+) -> Comparison:
+    """As `compare`, but of a race it ranks the last stage, unless `intersect` asks for all runs."""
+    races = list(races_among(runs))
+    keys = ["race", *(f"race_{number}" for number in range(2, len(races) + 1))]
+    sections = [
+        _section(race, key, "Race" if len(races) == 1 else f"Race in {race.folder}")
+        for race, key in zip(races, keys, strict=False)
+    ]
+    if not intersect:
+        behind = {result.label for race in races for result in race.behind}
+        runs = [run for run in runs if run.label not in behind]
+        # One that went further, before a better one joined, counts on the last stage's problems.
+        intersect = any({run.label for run in runs} <= race.results.keys() for race in races)
+    return compare(runs, intersect=intersect, sections=sections, **options)
+
+
+def _section(race: SavedRace, key: str, title: str) -> Section:
+    results = sorted(race.results.values(), key=_rank)
+    sizes = race.stages[: race.reached]
+    rows = [
+        [
+            result.label,
+            *map(number, result.scores),
+            *[""] * (len(sizes) - len(result.scores)),
+            f"{result.answered:,}",
+            _outcome(race, result),
+        ]
+        for result in results
+    ]
+    table = Table(
+        "Overall score on each stage's problems. Compare within a column: each has other problems.",
+        ["run", *(f"on {size:,}" for size in sizes), "answered", "outcome"],
+        rows,
+        [at for at, result in enumerate(results) if result.label in race.left],
+    )
+    record = {
+        "tasks": race.tasks,
+        "stages": race.stages,
+        "ended": race.ended,
+        "left": race.left,
+        "answered": race.answered,
+        "full_sweep": race.full_sweep,
+        "saved": race.saved,
+        "runs": {result.label: _record(race, result) for result in results},
+    }
+    return Section(key, title, [" ".join(_story(race)), table], record, list(_facts(race, results)))
+
+
+def _rank(result: Result) -> tuple[int, list[float]]:
+    return -len(result.scores), [-score for score in result.scores[-1:]]
+
+
+def _story(race: SavedRace) -> Iterator[str]:
+    stages, dropped = len(race.stages), sum(bool(r.dropped_by) for r in race.results.values())
+    if not race.ended:
+        yield f"The race is unfinished, after {race.reached} of {stages} stages: run it again."
+    elif stages == 1:
+        yield "There are too few problems for more than one stage."
+    elif len(race.results) == 1:
+        yield "One checkpoint is no race: it stops after the first stage, until another joins."
+    elif race.left:
+        alone = f"Only {race.left[0]} is left after stage {race.reached} of {stages}."
+        yield alone if len(race.left) == 1 else f"{listed(race.left, 4)} went to the end."
+    if dropped:
+        yield (
+            f"{dropped} of {len(race.results)} dropped out, shown to be worse; the best does so in "
+            f"at most {ALPHA:.0%} of races."
+        )
+    yield (
+        f"It took {counted(race.answered, 'answer')} of the {race.full_sweep:,} of a full sweep"
+        + (f": {race.saved:.0%} saved." if race.ended else " so far.")
+    )
+
+
+def _outcome(race: SavedRace, result: Result) -> str:
+    if result.dropped_by:
+        return f"dropped after {_last_size(race, result):,}"
+    if result.failed:
+        return f"failed in stage {len(result.scores) + 1}"
+    if not race.ended:
+        return "still in"
+    return "finished" if race.reached == len(race.stages) else "left alone"
+
+
+def _last_size(race: SavedRace, result: Result) -> int:
+    return race.stages[len(result.scores) - 1]
+
+
+def _record(race: SavedRace, result: Result) -> dict[str, Any]:
+    return {
+        "scores": result.scores,
+        "answered": result.answered,
+        "dropped_after": _last_size(race, result) if result.dropped_by else None,
+        "dropped_by": result.dropped_by,
+        "failed": result.failed,
+    }
+
+
+def _facts(race: SavedRace, results: Sequence[Result]) -> Iterator[dict[str, object]]:
+    for result in results:
+        for size, score in zip(race.stages, result.scores, strict=False):
+            yield {"kind": "race_score", "run": result.label, "problems": size, "value": score}
+        yield {
+            "kind": "race_outcome",
+            "run": result.label,
+            "versus": result.dropped_by,
+            "problems": result.answered,
+            "text": _outcome(race, result),
+        }
+    yield {"kind": "race_saved", "problems": race.full_sweep - race.answered, "value": race.saved}

@@ -1,0 +1,53 @@
+"""Run a command so that it shows no key, and so that none of its processes outlives us."""
+
+import io
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO
+
+from lm_eval_tasks.runs import guard
+from lm_eval_tasks.secrets import redact
+
+_LINGER_SECONDS = 1
+
+
+def execute(command: Sequence[str], secrets: Sequence[str]) -> int:
+    """Its exit status. Its output goes to standard error, less the secrets."""
+    output = subprocess.PIPE if secrets else 2  # a pipe would cost it its progress bar
+    process = subprocess.Popen(
+        command, stdout=output, stderr=subprocess.STDOUT, start_new_session=True
+    )
+    relay = threading.Thread(target=_relay, args=(process.stdout, secrets), daemon=True)
+    with _guarded(process):
+        relay.start()
+        process.wait()
+    relay.join(guard.GRACE_SECONDS)  # a process that left the group may hold the pipe for ever
+    return process.returncode
+
+
+@contextmanager
+def _guarded(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """The guard is a process of its own, as nothing in this one runs after SIGKILL."""
+    if os.name != "posix":  # no process groups
+        yield
+        return
+    command = [sys.executable, "-I", "-S", guard.__file__, str(process.pid)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watcher:
+        try:
+            yield
+            watcher.communicate(str(_LINGER_SECONDS).encode())
+        finally:
+            if watcher.stdin:
+                watcher.stdin.close()
+            process.wait()
+
+
+def _relay(pipe: IO[bytes] | None, secrets: Sequence[str]) -> None:
+    if pipe:
+        with io.TextIOWrapper(pipe, errors="replace", newline="") as lines:
+            for line in lines:
+                print(redact(line, secrets), end="", file=sys.stderr, flush=True)

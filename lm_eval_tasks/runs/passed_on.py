@@ -1,0 +1,121 @@
+"""The options that a sweep gives to every `lm_eval`, and what it has to know of them."""
+
+import json
+import math
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NoReturn
+
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness.arguments import Pairs
+from lm_eval_tasks.harness.identity import files_digest
+from lm_eval_tasks.harness.selection import Selection
+from lm_eval_tasks.runs.jsonfiles import read_json
+from lm_eval_tasks.secrets import secrets_in
+from lm_eval_tasks.settings import KEY, is_setting, logic_in, scoped
+
+_TAKE_PAIRS = ("gen_kwargs", "hf_hub_log_args", "wandb_args", "wandb_config_args", "trackio_args")
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise LogicError(message)
+
+
+class PassedOn:
+    def __init__(self, tasks: Sequence[str], metadata: Mapping[str, Any], rest: Sequence[str]):
+        self.words = [*_naming(tasks, metadata), *rest]
+
+        parser = _Parser(add_help=False)
+        parser.add_argument("--limit", "-L", type=float)
+        parser.add_argument("--samples", "-E")
+        self._chosen, self._unlimited = parser.parse_known_args(rest)
+        parser.add_argument("--config", "-C")
+        parser.add_argument("--include_path")
+        for name in _TAKE_PAIRS:
+            parser.add_argument(f"--{name}", nargs="+", action=Pairs)
+        known: Namespace = parser.parse_known_args(rest)[0]
+        if known.config:
+            raise LogicError(
+                "a sweep would override parts of --config: give its settings as options"
+            )
+        if known.limit is not None and known.samples:
+            raise LogicError("--limit and --samples cannot both be given")
+        self.selection = Selection(tasks, known.include_path, metadata)
+
+        # lm_eval quotes an option that it does not know, such as --api_key KEY.
+        flags = [*pairwise(rest), *(word.partition("=")[::2] for word in rest)]
+        typed = [{flag.lstrip("-"): value} for flag, value in flags if flag.startswith("--")]
+        self.secrets = list(secrets_in([vars(known), metadata, typed]))
+
+    @cached_property
+    def identity(self) -> list[object]:
+        """The options, and the content of the user's files that they lead to, if there are any."""
+        tasks = self.selection.own_configs()
+        named = _files_in([logic_in(self.selection.metadata), self._chosen.samples, tasks])
+        content = [*tasks, *map(files_digest, named)]
+        return [self.words, *([content] if content else [])]
+
+    @property
+    def names_a_model(self) -> bool:
+        logic = logic_in(self.selection.metadata)
+        return any("model_id" in settings for settings in (logic, *scoped(logic).values()))
+
+    def on_samples(self, path: Path, settings: Mapping[str, Mapping[str, Any]]) -> list[str]:
+        """The options, with those problems in place of the user's, and settings for each task."""
+        given = self.selection.metadata
+        own = scoped(logic := logic_in(given))
+        own |= {task: {**own.get(task, {}), **more} for task, more in settings.items()}
+        metadata = {key: value for key, value in given.items() if not is_setting(key)}
+        metadata[KEY] = logic | {"tasks": own}
+        return [*_naming(self.selection.names, metadata), *self._unlimited, "--samples", str(path)]
+
+    def places(self, task: str, available: int) -> Sequence[int]:
+        """Of the problems that `--limit` or `--samples` leave to a task."""
+        every, limit = range(available), self._chosen.limit
+        if limit:
+            return every[: math.ceil(available * limit) if limit < 1 else int(limit)]
+        places = self._samples.get(task) or every
+        if places is not every and not _different_places(places, every):
+            raise LogicError(f"{task}: --samples takes different numbers from 0 to {available - 1}")
+        return places
+
+    @cached_property
+    def _samples(self) -> dict[str, Any]:
+        given = self._chosen.samples or "{}"
+        try:
+            samples = read_json(Path(given)) if any(_files_in(given)) else json.loads(given)
+        except ValueError:
+            samples = None
+        if not isinstance(samples, dict):
+            raise LogicError('--samples takes JSON such as {"folio": [0, 1]}, or a file of it')
+        return samples
+
+
+def _naming(tasks: Sequence[str], metadata: Mapping[str, Any]) -> list[str]:
+    return ["--tasks", ",".join(tasks), "--metadata", json.dumps(metadata)]
+
+
+def _different_places(places: object, every: range) -> bool:
+    return isinstance(places, list) and len(places) == len(
+        {at for at in places if isinstance(at, int) and at in every}
+    )
+
+
+def _files_in(settings: object, key: str = "") -> Iterator[Path]:
+    """The files that settings name, such as the user's own prompt, and those of a data set."""
+    if isinstance(settings, Mapping):
+        for name, inner in settings.items():
+            yield from _files_in(inner, str(name))
+    elif isinstance(settings, list):
+        for inner in settings:
+            yield from _files_in(inner, key)
+    elif isinstance(settings, str):
+        with suppress(OSError, RuntimeError):  # text that cannot be a path
+            path = Path(settings).expanduser()
+            inside = sorted(path.rglob("*")) if key.endswith("problems") else []
+            yield from filter(Path.is_file, [path, *inside])

@@ -1,0 +1,28 @@
+"""The file that marks a checkpoint's folder as a sweep's, and says what was run."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+_NAME = "finished.sha256"
+
+
+class Stamp(NamedTuple):
+    fingerprint: str
+    problems: int | None = None
+    """The size of a race's stage; None for all the problems."""
+
+    @classmethod
+    def read(cls, folder: Path) -> "Stamp | None":
+        if not (path := folder / _NAME).is_file():
+            return None
+        text = path.read_text("ascii", "replace").strip()
+        fingerprint, _, problems = text.partition(" ")
+        return cls(fingerprint, int(problems)) if problems.isdigit() else cls(text)
+
+    def write(self, folder: Path) -> None:
+        (folder / _NAME).write_text(f"{self.fingerprint} {self.problems or ''}".strip() + "\n")
+
+    def covers(self, other: "Stamp") -> bool:
+        """Whether a run with this stamp has every answer that one with the other has."""
+        enough = not self.problems or 0 < (other.problems or 0) <= self.problems
+        return self.fingerprint == other.fingerprint and enough

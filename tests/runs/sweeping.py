@@ -1,0 +1,91 @@
+"""Sweeps of checkpoints that a local server plays."""
+
+import json
+import shlex
+import sys
+import zlib
+from collections import Counter
+from contextlib import contextmanager, redirect_stdout
+from functools import partialmethod
+from pathlib import Path
+
+import pytest
+from lm_eval.__main__ import cli_evaluate
+from lm_eval.tasks import TaskManager
+
+from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.runs import sweep
+from tests.support.runs import ROOT
+from tests.support.servers import model_server
+
+QUICKLY = shlex.join([sys.executable, str(ROOT / "tests/runs/launcher.py")])
+COMMAND = [sys.executable, "-c", "from lm_eval_tasks.cli.main import main; exit(main())"]
+
+
+@contextmanager
+def in_process():
+    """Run the harness's command line here, as its import is slow. Yields the models loaded."""
+    loads = []
+
+    def execute(command, secrets):
+        arguments = command[command.index("lm_eval") :]
+        loads.append(json.loads(arguments[arguments.index("--model_args") + 1])["model"])
+        with pytest.MonkeyPatch.context() as patch, redirect_stdout(sys.stderr):
+            patch.setattr(sys, "argv", arguments)
+            quick = partialmethod(TaskManager.__init__, include_defaults=False)
+            patch.setattr(TaskManager, "__init__", quick)
+            try:
+                cli_evaluate()
+            except LogicError as error:
+                print(error)
+                return 1
+        return 0
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sweep, "execute", execute)
+        yield loads
+
+
+@contextmanager
+def checkpoint_server(script):
+    with model_server(script) as server:
+        server.options = ["--model", "local-chat-completions", "--apply_chat_template"]
+        server.options += ["--model_args", f"base_url={server.chat['base_url']},num_concurrent=4"]
+        yield server
+
+
+def prompt_of(payload):
+    return payload["messages"][-1]["content"]
+
+
+def asked(server):
+    return Counter((payload["model"], prompt_of(payload)) for payload in server.payloads)
+
+
+def write_questions(path, levels):
+    """Own problems, sorted by level, whose text tells a scripted model the answer."""
+    rows = [
+        {
+            "id": f"{path.stem}-{level}-{number}",
+            "context": f"Story {number} of level {level} in {path.stem}.",
+            "question": "Is it so?",
+            "options": ["A) True", "B) False"],
+            "answer": "A",
+            "level": level,
+        }
+        for level, count in levels.items()
+        for number in range(count)
+    ]
+    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+
+
+def by_skill(payload):
+    """The model `run/step-70` is right on 70% of the questions, and on all that `step-60` is."""
+    skill = int(payload["model"].rpartition("-")[2])
+    right = zlib.crc32(prompt_of(payload).encode()) % 100 < skill
+    return f"The correct option is: {'A' if right else 'B'}"
+
+
+def files_with(secret, folder):
+    files = filter(Path.is_file, Path(folder).rglob("*"))
+    return [path for path in files if secret.encode() in path.read_bytes()]
