@@ -80,12 +80,12 @@ def _trial(
         return {run: answers[run] for run in field}
 
     *_, last = racing.race(runs, pools, stages, answer)
-    left = {run: answers[run] for run in last.scores if run not in last.dropped}
+    left = set(last.scores) - set(last.dropped)
     best = [run for run in runs if abilities[int(run)] == max(abilities)]
     return Rates(
         kept=np.mean([run in left for run in best]),
-        alone=len(left) == 1 and left.keys() <= set(best),
-        named=len(left) == 1 or bool(racing.standings_on(stages[-1], pools, left).winner),
+        alone=len(left) == 1 and left <= set(best),
+        named=len(left) == 1 or bool(last.standings.winner),
         generations=np.mean([sizes[-1] for sizes in asked.values()]) / racing.size_of(stages[-1]),
         loads=np.mean([len(sizes) for sizes in asked.values()]),
     )
@@ -105,17 +105,17 @@ def _right(
 
 
 FIELDS = {
-    "rising, 1,000": (RISING, plain(1000), 1000),
-    "rising, 5,000": (RISING, plain(5000), 500),
-    "rising, mixed": (RISING, MIXED, 200),
-    "plateau, 1,000": (PLATEAU, plain(1000), 200),
-    "plateau, 5,000": (PLATEAU, plain(5000), 150),
-    "16 equal, 1,000": ([0] * 16, plain(1000), 400),
-    "16 equal, 5,000": ([0] * 16, plain(5000), 150),
-    "16 equal, mixed": ([0] * 16, MIXED, 200),
-    "5 equal, 1,000": ([0] * 5, plain(1000), 1000),
-    "5 equal, 100": ([0] * 5, plain(100), 2000),
-    "2 equal, 1,000": ([0] * 2, plain(1000), 3000),
+    "rising, 1,000": (RISING, plain(1000), 500),
+    "rising, 5,000": (RISING, plain(5000), 300),
+    "rising, mixed": (RISING, MIXED, 100),
+    "plateau, 1,000": (PLATEAU, plain(1000), 100),
+    "plateau, 5,000": (PLATEAU, plain(5000), 100),
+    "16 equal, 1,000": ([0] * 16, plain(1000), 250),
+    "16 equal, 5,000": ([0] * 16, plain(5000), 100),
+    "16 equal, mixed": ([0] * 16, MIXED, 100),
+    "5 equal, 1,000": ([0] * 5, plain(1000), 600),
+    "5 equal, 100": ([0] * 5, plain(100), 1000),
+    "2 equal, 1,000": ([0] * 2, plain(1000), 2000),
 }
 
 

@@ -37,9 +37,14 @@ class Pool(NamedTuple):
 class Look(NamedTuple):
     """The outcome of a stage."""
 
-    scores: dict[str, float]
-    """Of the runs that answered it, best first."""
+    standings: Standings
+    """Of the runs that answered it."""
     dropped: list[str]
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """Best first."""
+        return {run: self.standings.scores[run].value for run in self.standings.ranking}
 
 
 def size_of(stage: Stage) -> int:
@@ -103,15 +108,15 @@ def race(
     for stage in stages:
         if not (answers := answer(runs, stage)):
             return
-        standings = standings_on(stage, pools, answers)
+        standings = _standings(stage, pools, answers)
         leads = {} if stage is stages[-1] else standings.leads
         dropped = [run for run, lead in leads.items() if lead.p / 2 < level]
-        yield Look({run: standings.scores[run].value for run in standings.ranking}, dropped)
+        yield Look(standings, dropped)
         if len(runs := [run for run in answers if run not in dropped]) < 2:
             return
 
 
-def standings_on(
+def _standings(
     stage: Stage, pools: Mapping[str, Pool], answers: Mapping[str, Answers]
 ) -> Standings:
     benchmarks: dict[str, list[tuple[str, int, float]]] = {}

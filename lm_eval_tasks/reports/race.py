@@ -1,13 +1,17 @@
 """A race in a report. Checkpoints stand side by side only on problems that all of them answered."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lm_eval_tasks.reports.comparison import Comparison, compare
-from lm_eval_tasks.reports.tables import Section, Table, counted, listed, number
+from lm_eval_tasks.reports.tables import Block, Section, Table, counted, listed, number
+from lm_eval_tasks.runs.checkpoints import step_of, training_of
 from lm_eval_tasks.runs.saved import Run
 from lm_eval_tasks.runs.saved_race import Result, SavedRace, races_among
-from lm_eval_tasks.scorers.statistics import ALPHA
+from lm_eval_tasks.scorers.statistics import ALPHA, Estimate
+
+if TYPE_CHECKING:
+    from lm_eval_tasks.reports.drawing import Picture
 
 
 def compare_with_races(
@@ -57,7 +61,37 @@ def _section(race: SavedRace, key: str, title: str) -> Section:
         "saved": race.saved,
         "runs": {result.label: _record(race, result) for result in results},
     }
-    return Section(key, title, [" ".join(_story(race)), table], record, list(_facts(race, results)))
+    blocks: list[Block] = [" ".join(_story(race)), table]
+    facts = list(_facts(race, results))
+    return Section(key, title, blocks, record, facts, lambda _: _pictures(race))
+
+
+def _pictures(race: SavedRace) -> Iterator["Picture"]:
+    """For the checkpoints of one training."""
+    from lm_eval_tasks.reports import drawing  # only the page needs matplotlib
+
+    steps = {
+        step: result
+        for label, result in race.results.items()
+        if (step := step_of(label)) is not None
+    }
+    if len(steps) < 2 or len({training_of(k) for k in race.results if step_of(k) is not None}) > 1:
+        return
+    lines = {
+        f"on {size:,}": {
+            step: Estimate(result.scores[at], None, None)
+            for step, result in sorted(steps.items())
+            if at < len(result.scores)
+        }
+        for at, size in reversed(list(enumerate(race.stages[: race.reached])))
+    }
+    if lines:
+        axes = drawing.panel("Training step", "overall score (%)")
+        drawing.curves(axes, lines, drawing.styles_for(list(lines)))
+        caption = (
+            "A line joins scores on the same problems. Dropped checkpoints end on early lines."
+        )
+        yield drawing.picture(axes, "The race against training step", caption)
 
 
 def _rank(result: Result) -> tuple[int, list[float]]:

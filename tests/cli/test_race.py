@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from lm_eval_tasks.methods.single_turn import SingleTurn
 from lm_eval_tasks.runs import sweep
 from tests.runs.saving import printed, refusal
 from tests.runs.sweeping import (
@@ -82,7 +81,9 @@ def test_a_race_drops_the_worse_and_compare_says_so(race, server, loads, capfd):
     assert shown == printed(capfd, "compare", "out").out
     assert f"dropped after {len(first)}" in shown
     assert f"{record['saved']:.0%} saved" in shown
-    assert f"dropped after {len(first)}" in Path("out/report.html").read_text()
+    page = Path("out/report.html").read_text()
+    assert f"dropped after {len(first)}" in page
+    assert "The race against training step" in page
 
     shared = report(capfd, "out", "--intersect")
     assert len(shared["overall"]["scores"]) == 4
@@ -181,13 +182,12 @@ def test_generated_tasks_of_a_group_share_a_benchmark_and_assisted_ones_ride_alo
     assert [len(task["levels"]) for task in found["tasks"].values()] == [2, 2, 2]
 
 
-def test_what_cannot_be_raced_is_refused_before_anything_runs(race, loads, monkeypatch):
+def test_what_cannot_be_raced_is_refused_before_anything_runs(race, loads):
     Path("mixed.yaml").write_text("group: mixed\ntask: [mathgap_transfer, gsm8k]")
     for tasks, cause in (("mixed.yaml", "gsm8k is not a task of"), ("foilo", "foilo is not a")):
         assert cause in race("a", "b", tasks=tasks, status=2).err
     twice = ["--samples", '{"mathgap_transfer": [1, 1]}']
     assert "different numbers" in race("a", *twice, tasks="mathgap_transfer", status=2).err
-    monkeypatch.setattr(SingleTurn, "adaptive", True)
-    assert "chooses its problems" in race("a", "b", tasks="mathgap_transfer", status=2).err
+    assert "chooses its problems" in race("a", "b", tasks="mathgap_frontier", status=2).err
     assert not loads
     assert not Path("out").exists()

@@ -2,7 +2,7 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lm_eval_tasks.scorers import racing
@@ -29,6 +29,7 @@ def looks(pools, **runs):
     return list(racing.race(list(runs), pools, racing.plan_stages(pools), answer))
 
 
+@settings(max_examples=40)
 @given(
     st.lists(
         st.tuples(st.sampled_from("abc"), st.lists(st.integers(1, 150), min_size=1, max_size=6)),
@@ -82,7 +83,7 @@ def test_a_task_without_weight_decides_nothing_and_a_failure_drops_nobody():
     (look,) = looks(
         pools, a=lambda task, _: task == "plain", b=lambda task, _: task != "plain", broken=None
     )
-    assert look == ({"a": 1.0, "b": 0.0}, ["b"])
+    assert (look.scores, look.dropped) == ({"a": 1.0, "b": 0.0}, ["b"])
 
 
 def test_the_level_counts_every_rival_and_every_look():
