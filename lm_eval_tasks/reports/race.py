@@ -46,8 +46,8 @@ def _section(race: SavedRace, key: str, title: str) -> Section:
         for result in results
     ]
     table = Table(
-        "Overall score on each stage's problems. Compare within a column: each has other problems.",
-        ["run", *(f"on {size:,}" for size in sizes), "answered", "outcome"],
+        "Overall score by the size of the stage. Only a column's scores are on the same problems.",
+        ["run", *(f"{size:,}" for size in sizes), "answered", "outcome"],
         rows,
         [at for at, result in enumerate(results) if result.label in race.left],
     )

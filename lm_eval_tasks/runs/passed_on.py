@@ -57,11 +57,11 @@ class PassedOn:
         """The options, and the content of the user's files that they lead to, if there are any."""
         tasks = self.selection.own_configs()
         named = _files_in([logic_in(self.selection.metadata), self._chosen.samples, tasks])
-        content = [*tasks, *map(files_digest, named)]
+        content = [*map(repr, tasks), *map(files_digest, named)]
         return [self.words, *([content] if content else [])]
 
     @property
-    def names_a_model(self) -> bool:
+    def has_model_id(self) -> bool:
         logic = logic_in(self.selection.metadata)
         return any("model_id" in settings for settings in (logic, *scoped(logic).values()))
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, FiniteFloat
 
 from lm_eval_tasks.runs.jsonfiles import read_json, shaped
 from lm_eval_tasks.textfiles import writing
 
-FILE_NAME = "race.json"
+FILE_NAME = "race_record.json"
 
 
 class Entrant(BaseModel):
@@ -17,7 +17,7 @@ class Entrant(BaseModel):
     fingerprint: str
     files: int
     """How many of its arguments were local paths. With fewer, it has been deleted since."""
-    scores: list[float] = []
+    scores: list[FiniteFloat] = []
     """On each stage that it reached."""
     dropped_by: str | None = None
     """The leader of its last stage, if that was shown to be better."""

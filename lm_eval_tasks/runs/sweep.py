@@ -59,21 +59,18 @@ class Sweep:
         """Find the mistakes that would spoil every checkpoint, and clean up after a kill."""
         owners: dict[Path, str] = {}
         for checkpoint in checkpoints:
-            self._arguments(checkpoint)
+            own = (v for k, v in self._arguments(checkpoint).items() if v != self.model_args.get(k))
+            if self.options.has_model_id and any("://" in str(value) for value in own):
+                raise LogicError(
+                    "model_id makes models at different addresses share their replies, so it "
+                    "cannot be used where the checkpoints are addresses"
+                )
             folder = self.folder(checkpoint)
             if (other := owners.setdefault(folder, checkpoint)) != checkpoint:
                 both = " and ".join(map(without_login, (other, checkpoint)))
                 raise LogicError(f"{both} would share the folder {folder}")
             if folder.exists() and not Stamp.read(folder):
                 raise LogicError(f"{folder} was not made by a sweep: choose another --output")
-        addresses = [
-            [v for v in self._arguments(c).values() if "://" in str(v)] for c in checkpoints
-        ]
-        if self.options.names_a_model and any(other != addresses[0] for other in addresses):
-            raise LogicError(
-                "model_id makes models at different addresses share their replies, so it cannot be "
-                "used where the checkpoints are addresses"
-            )
         for draft in self.output.glob(f"{_ASIDE}/*/new"):
             scrub(draft)
 
