@@ -117,15 +117,8 @@ class LogicTask(Task):  # type: ignore[misc]
     def test_docs(self) -> Sequence[Problem]:
         return self.dataset["test"]
 
-    def doc_iterator(
-        self,
-        *,
-        rank: int = 0,
-        limit: int | None = None,
-        world_size: int = 1,
-        samples: list[int] | None = None,
-    ) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Make only the problems that are asked for, and keep `--samples` in the order given."""
+    def places(self, limit: int | None, samples: list[int] | None) -> Sequence[int]:
+        """Of the problems that `--limit` or `--samples` choose."""
         problems = self.test_docs()
         places = samples or range(len(problems))[: int(limit) if limit else None]
         if samples and len({at for at in samples if at in range(len(problems))}) < len(samples):
@@ -138,6 +131,18 @@ class LogicTask(Task):  # type: ignore[misc]
                 f"at most {MAX_PROBLEMS:,} problems and {MAX_REPLIES:,} samples. Lower count, or "
                 "give --limit."
             )
+        return places
+
+    def doc_iterator(
+        self,
+        *,
+        rank: int = 0,
+        limit: int | None = None,
+        world_size: int = 1,
+        samples: list[int] | None = None,
+    ) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Make only the problems that are asked for, and keep `--samples` in the order given."""
+        problems, places = self.test_docs(), self.places(limit, samples)
         if len(places) < world_size:
             raise LogicError(
                 f"{self.task_name}: {len(places)} problems cannot be split over {world_size} ranks"

@@ -1,7 +1,6 @@
 """The options that a sweep gives to every `lm_eval`, and what it has to know of them."""
 
 import json
-import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -10,14 +9,17 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
+from pydantic import TypeAdapter, ValidationError
+
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.arguments import Pairs
 from lm_eval_tasks.harness.identity import files_digest
 from lm_eval_tasks.harness.selection import Selection
-from lm_eval_tasks.runs.jsonfiles import read_json
 from lm_eval_tasks.secrets import secrets_in
 from lm_eval_tasks.settings import KEY, is_setting, logic_in, scoped
+from lm_eval_tasks.textfiles import read_text
 
+_SAMPLES = TypeAdapter(dict[str, list[int]])
 _TAKE_PAIRS = ("gen_kwargs", "hf_hub_log_args", "wandb_args", "wandb_config_args", "trackio_args")
 
 
@@ -74,36 +76,22 @@ class PassedOn:
         metadata[KEY] = logic | {"tasks": own}
         return [*_naming(self.selection.names, metadata), *self._unlimited, "--samples", str(path)]
 
-    def places(self, task: str, available: int) -> Sequence[int]:
-        """Of the problems that `--limit` or `--samples` leave to a task."""
-        every, limit = range(available), self._chosen.limit
-        if limit:
-            return every[: math.ceil(available * limit) if limit < 1 else int(limit)]
-        places = self._samples.get(task) or every
-        if places is not every and not _different_places(places, every):
-            raise LogicError(f"{task}: --samples takes different numbers from 0 to {available - 1}")
-        return places
+    def places(self, task: Any) -> Sequence[int]:
+        """Of the problems that `--limit` or `--samples` leave to one of the selection's tasks."""
+        from lm_eval.evaluator_utils import get_sample_size  # slow, and only a race needs it
 
-    @cached_property
-    def _samples(self) -> dict[str, Any]:
         given = self._chosen.samples or "{}"
         try:
-            samples = read_json(Path(given)) if any(_files_in(given)) else json.loads(given)
-        except ValueError:
-            samples = None
-        if not isinstance(samples, dict):
-            raise LogicError('--samples takes JSON such as {"folio": [0, 1]}, or a file of it')
-        return samples
+            samples = _SAMPLES.validate_json(next(map(read_text, _files_in(given)), given))
+        except ValidationError:
+            raise LogicError('--samples takes JSON such as {"folio": [0, 1]}, or a file') from None
+        limit = get_sample_size(task, self._chosen.limit)
+        places: Sequence[int] = task.places(limit, samples.get(task.task_name))
+        return places
 
 
 def _naming(tasks: Sequence[str], metadata: Mapping[str, Any]) -> list[str]:
     return ["--tasks", ",".join(tasks), "--metadata", json.dumps(metadata)]
-
-
-def _different_places(places: object, every: range) -> bool:
-    return isinstance(places, list) and len(places) == len(
-        {at for at in places if isinstance(at, int) and at in every}
-    )
 
 
 def _files_in(settings: object, key: str = "") -> Iterator[Path]:

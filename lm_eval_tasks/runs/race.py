@@ -196,7 +196,7 @@ def _courses(sweep: Sweep) -> dict[str, Course]:
     for name, task in tasks.items():
         if why := _obstacle(task.method):
             raise LogicError(f"{name} cannot be raced: {why}. Sweep it without --race")
-        if not (places := sweep.options.places(name, len(task.test_docs()))):
+        if not (places := sweep.options.places(task)):
             raise LogicError(f"{name} has no problems to race on")
         courses[name] = Course(task, places)
     return courses

@@ -188,6 +188,8 @@ def test_what_cannot_be_raced_is_refused_before_anything_runs(race, loads):
         assert cause in race("a", "b", tasks=tasks, status=2).err
     twice = ["--samples", '{"mathgap_transfer": [1, 1]}']
     assert "different numbers" in race("a", *twice, tasks="mathgap_transfer", status=2).err
+    huge = ["--metadata", "logic.count=1000000000"]
+    assert "too many to hold" in race("a", *huge, tasks="mathgap_transfer", status=2).err
     assert "chooses its problems" in race("a", "b", tasks="mathgap_frontier", status=2).err
     assert not loads
     assert not Path("out").exists()
