@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from lm_eval_tasks.reports.page import as_html
+from lm_eval_tasks.reports.race import compare_with_races
 from lm_eval_tasks.runs import sweep
+from lm_eval_tasks.runs.finding import find_runs
 from tests.runs.saving import printed, refusal
 from tests.runs.sweeping import (
     asked,
@@ -81,7 +84,7 @@ def test_a_race_drops_the_worse_and_compare_says_so(race, server, loads, capfd):
     assert shown == printed(capfd, "compare", "out").out
     assert f"dropped after {len(first)}" in shown
     assert f"{record['saved']:.0%} saved" in shown
-    page = Path("out/report.html").read_text()
+    page = as_html(compare_with_races(find_runs(["out"])))
     assert f"dropped after {len(first)}" in page
     assert "The race against training step" in page
 

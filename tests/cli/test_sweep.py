@@ -15,7 +15,6 @@ from lm_eval_tasks.runs import sweep
 from lm_eval_tasks.runs.checkpoints import expand
 from tests.runs.saving import KEY, only, printed, refusal, rescored
 from tests.runs.sweeping import (
-    COMMAND,
     QUICKLY,
     checkpoint_server,
     files_with,
@@ -51,7 +50,7 @@ def test_a_sweep_carries_on_skips_and_resumes(capfd):
         options += ["--model_args", arguments, "--apply_chat_template", "--limit", 3]
         failing = [*options, "--launcher", shlex.join([sys.executable, "-c", "exit(3)"])]
 
-        with in_process():
+        with in_process(page=True):
             first = printed(capfd, "sweep", "run/checkpoint-*", *options, status=1)
         assert "[2/3] run__checkpoint-200 failed" in first.err
         assert "between checkpoint-30 and checkpoint-1000" in first.out
@@ -221,7 +220,11 @@ def test_no_worker_outlives_a_sweep(ending):
     os.mkfifo("alive")
     script = f"(echo up; exec sleep 100) > alive & {'wait' if ending else 'sleep 0.2'}"
     options = ["-t", TASK, "-o", "out", "--launcher", shlex.join(["sh", "-c", script])]
-    command = [*COMMAND, "sweep", "m", *options]
+    start = (  # a shell starts its background jobs with SIGINT ignored
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "from lm_eval_tasks.cli.main import main; exit(main())"
+    )
+    command = [sys.executable, "-c", start, "sweep", "m", *options]
     with subprocess.Popen(command) as process, Path("alive").open("rb", buffering=0) as alive:
         assert alive.read(3) == b"up\n"
         if ending:

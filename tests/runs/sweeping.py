@@ -6,24 +6,30 @@ import sys
 import zlib
 from collections import Counter
 from contextlib import contextmanager, redirect_stdout
-from functools import partialmethod
+from functools import cache, partialmethod
 from pathlib import Path
 
 import pytest
 from lm_eval.__main__ import cli_evaluate
-from lm_eval.tasks import TaskManager
+from lm_eval.tasks import TaskManager, _index
 
+from lm_eval_tasks.cli.compare import FORMATS
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness.hook import TASKS
 from lm_eval_tasks.runs import sweep
 from tests.support.runs import ROOT
 from tests.support.servers import model_server
 
 QUICKLY = shlex.join([sys.executable, str(ROOT / "tests/runs/launcher.py")])
-COMMAND = [sys.executable, "-c", "from lm_eval_tasks.cli.main import main; exit(main())"]
+_read_once = cache(_index.load_yaml)
+
+
+def _read_for_index(path, read=_index.load_yaml, **options):
+    return (_read_once if path.is_relative_to(TASKS) else read)(path, **options)
 
 
 @contextmanager
-def in_process():
+def in_process(*, page=False):
     """Run the harness's command line here, as its import is slow. Yields the models loaded."""
     loads = []
 
@@ -43,6 +49,9 @@ def in_process():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sweep, "execute", execute)
+        patch.setattr(_index, "load_yaml", _read_for_index)
+        if not page:  # it would take most of the time
+            patch.setitem(FORMATS, ".html", lambda _: "")
         yield loads
 
 
