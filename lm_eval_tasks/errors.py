@@ -17,7 +17,7 @@ def named(subject: str) -> Iterator[None]:
         raise LogicError(f"{subject}: {error}") from None
 
 
-def one_line(text: str, longest: int = 400) -> str:
+def excerpt(text: str, longest: int = 400) -> str:
     """Someone else's words, fit for a message: no line breaks, and no control characters."""
     line = " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * longest]).split())
     return line if len(line) <= longest else f"{line[: longest - 1]}…"

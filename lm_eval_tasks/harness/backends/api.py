@@ -11,7 +11,7 @@ import requests
 
 from lm_eval_tasks.engine.backend import Call, Completion, Receive
 from lm_eval_tasks.engine.decoding import Decoding
-from lm_eval_tasks.errors import LogicError, one_line
+from lm_eval_tasks.errors import LogicError, excerpt
 from lm_eval_tasks.harness.backends.base import HarnessBackend, is_stock, replaced
 from lm_eval_tasks.harness.backends.client import Client, Request
 from lm_eval_tasks.secrets import redact, secrets_in, without_login
@@ -51,7 +51,7 @@ class BatchedApi(HarnessBackend):
         self._needs_switch: bool | None = None
 
     def quote(self, said: object) -> str:
-        return one_line(without_login(redact(str(said), self._secrets))).rstrip(".")
+        return excerpt(without_login(redact(str(said), self._secrets))).rstrip(".")
 
     def check(self, decoding: Decoding) -> None:
         self._secrets.update(secrets_in(decoding.shared))

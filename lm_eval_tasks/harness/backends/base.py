@@ -13,7 +13,7 @@ from lm_eval_tasks.engine.backend import Backend, Call, Completion, Receive
 from lm_eval_tasks.engine.chat import ChatFormat, Rendered
 from lm_eval_tasks.engine.decoding import Decoding
 from lm_eval_tasks.engine.thinking import Thinking
-from lm_eval_tasks.errors import LogicError, one_line
+from lm_eval_tasks.errors import LogicError, excerpt
 from lm_eval_tasks.harness.backends.ranks import IDLE, Ranks
 
 Listener = Callable[[str, tuple[Any, ...], Any], None]
@@ -177,7 +177,7 @@ def _blaming_settings(calls: Sequence[Call]) -> Iterator[None]:
         named = set(re.findall(r"\w+", str(error)))
         if isinstance(error, LogicError) or not any(named & call.kwargs.keys() for call in calls):
             raise
-        raise LogicError(f"--gen_kwargs: {one_line(str(error))}") from None
+        raise LogicError(f"--gen_kwargs: {excerpt(str(error))}") from None
 
 
 def _instance(kind: Any, call: Call, argument: object) -> Instance:
