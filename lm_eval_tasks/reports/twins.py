@@ -22,8 +22,8 @@ def twins_section(tasks: Sequence[TaskComparison]) -> Section | None:
     for task in paired:
         rows = []
         for label, run in task.runs.items():
-            columns = (task.column(label, metric.name) for metric in (ORIGINAL_ACC, TWIN_ACC))
-            gap = statistics.difference(*columns, clusters=list(task.clusters.values()))
+            original, twin = (task.column(label, m.name) for m in (ORIGINAL_ACC, TWIN_ACC))
+            gap = statistics.difference(original, twin, list(task.clusters.values()))
             assert gap is not None
             p = min(1.0, gap.p * tests)
             real = gap.estimate.value > 0 and p < statistics.ALPHA
