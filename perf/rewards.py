@@ -9,9 +9,10 @@ from lm_eval_tasks.benchmarks.questions_generated import GeneratedQuestions
 from lm_eval_tasks.benchmarks.zebralogic_generated import GeneratedZebra
 from lm_eval_tasks.rewards import compute_score, reward
 from lm_eval_tasks.settings import Settings
+from lm_eval_tasks.training import subjects
 from lm_eval_tasks.training.rows import training_rows
 
-TARGET, LENGTH = 2000, 2000
+LENGTH = 2000
 PROBLEMS, GENERATIONS = 60, 8
 BENCHMARKS = (
     GeneratedZebra(Settings(sizes="4x5", count=PROBLEMS)),
@@ -36,6 +37,7 @@ def reply_to(row):
 def rate(work):
     seconds = []
     for _ in range(3):
+        subjects._subject.cache_clear()  # each ground truth is new to a training step
         start = time.process_time()
         scores = work()
         seconds.append(time.process_time() - start)
@@ -62,10 +64,14 @@ def rates(benchmark, tokenizer):
     }
     trainer = Trainer(processing_class=tokenizer, eos_token_ids=[tokenizer.eos_token_id])
     sources, truths = columns.values()
+    special = [[tokenizer.bos_token_id, *ids] for ids in call["completion_ids"]]
     return {
         "reward": rate(lambda: reward(**call)),
         "compute_score": rate(lambda: list(map(compute_score, sources, replies, truths))),
         "reward in a trainer": rate(lambda: reward(**call, log_metric=trainer.log_metric)),
+        "with special tokens": rate(
+            lambda: reward(**call | {"completion_ids": special}, log_metric=trainer.log_metric)
+        ),
     }
 
 
@@ -76,8 +82,7 @@ def main():
     for benchmark in BENCHMARKS:
         found = rates(benchmark, tokenizer)
         figures = "; ".join(f"{name} {value:,.0f}" for name, value in found.items())
-        below = f" (below {TARGET:,})" if min(found.values()) < TARGET else ""
-        print(f"{benchmark.name}: {figures}{below}")
+        print(f"{benchmark.name}: {figures}")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from lm_eval_tasks.engine.templates import THOUGHT_KEYS
@@ -31,11 +31,11 @@ class Reader:
         turns = _messages(completion)
         last = next((turn for turn in reversed(turns) if _is_the_models(turn)), {})
         thinking = self._thinking(prompt)
-        finish: Finish = "unknown"
         # After a tool call the ids hold the tool's output too.
-        if self._tokenizer is not None and ids and len(turns) == 1:
-            # The trainer's own text has lost any special tokens that mark the thinking.
-            text, reasoning, finish = thinking.decode(list(ids)), None, self._finish(ids[-1])
+        ids = [] if ids is None or self._tokenizer is None or len(turns) > 1 else list(ids)
+        finish = self._finish(ids)
+        if ids and self._may_have_lost_marks(ids[:-1] if finish == "stop" else ids):
+            text, reasoning = thinking.decode(ids), None
         else:
             text = _text(last)
             thoughts = [last[key] for key in THOUGHT_KEYS if isinstance(last.get(key), str)]
@@ -46,10 +46,27 @@ class Reader:
         marked = thinking.mark(text, cut_off=cut_off, reasoning=reasoning, marker_shows=True)
         return Reply(marked, finish=finish)
 
-    def _finish(self, last_id: int) -> Finish:
-        if not (ends := getattr(self._trainer, "eos_token_ids", None)):
+    def _finish(self, ids: list[int]) -> Finish:
+        if not (ids and (ends := getattr(self._trainer, "eos_token_ids", None))):
             return "unknown"
-        return "stop" if last_id in (*ends, self._tokenizer.pad_token_id) else "length"
+        return "stop" if ids[-1] in (*ends, self._tokenizer.pad_token_id) else "length"
+
+    def _may_have_lost_marks(self, ids: list[int]) -> bool:
+        """TRL drops special tokens, and a response parser drops the marks that it knows.
+
+        Decoding again takes several times as long as grading, so it is done only then.
+        """
+        return self._parses or not self._special_ids.isdisjoint(ids)
+
+    @cached_property
+    def _parses(self) -> bool:
+        parsers = ("response_template", "response_schema")
+        return any(getattr(self._tokenizer, name, None) for name in parsers)
+
+    @cached_property
+    def _special_ids(self) -> set[int]:
+        added = getattr(self._tokenizer, "added_tokens_decoder", {})
+        return {*self._tokenizer.all_special_ids, *(at for at in added if added[at].special)}
 
     def _thinking(self, prompt: Chat | None) -> Thinking:
         turns = _messages(prompt or "")

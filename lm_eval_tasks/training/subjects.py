@@ -5,7 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from string import ascii_uppercase as LETTERS
 from typing import ClassVar
 
@@ -33,18 +33,18 @@ class Subject(ABC):
 
     def __init__(self, benchmark: Scalable) -> None:
         self.benchmark = benchmark
+        self._read_text = lru_cache(maxsize=1024)(self._read)  # a row is sampled many times
 
     def ground_truth(self, problem: Problem) -> str:
         """As text, so that every benchmark's rows have one schema."""
         return json.dumps({key: problem[key] for key in self.kept})
 
     def score(self, reply: str, ground_truth: object, partial_credit: bool) -> float:
-        with named(f"a ground_truth of {self.benchmark.name.removesuffix('_generated')}"):
-            problem = self._problem(self._row(ground_truth))
+        problem = (self._read_text if isinstance(ground_truth, str) else self._read)(ground_truth)
         grade = self.benchmark.grade_primary(problem, reply)
         return self._partial_credit(problem, grade) if partial_credit else float(grade.right)
 
-    def _row(self, truth: object) -> Row:
+    def _read(self, truth: object) -> Problem:
         """From a problem, or its gold alone, as it is or as JSON."""
         if isinstance(truth, str) and truth.lstrip().startswith("{"):
             with suppress(ValueError):
@@ -53,7 +53,9 @@ class Subject(ABC):
             cells = [(key, truth.get(key)) for key in self.kept]
         else:
             cells = [(self.kept[-1], truth)]
-        return Row.of("the row", [(key, _without_numpy(value)) for key, value in cells])
+        row = Row.of("the row", [(key, _without_numpy(value)) for key, value in cells])
+        with named(f"a ground_truth of {self.benchmark.name.removesuffix('_generated')}"):
+            return self._problem(row)
 
     @abstractmethod
     def _problem(self, row: Row) -> Problem:

@@ -58,10 +58,11 @@ def test_only_an_answer_after_the_thinking_earns(template, special, parsed, mark
     opener, closer = marks
     replies = [
         f"{opener}Not 41.{closer}It is 42.</s>",
+        f"{opener}{closer.lstrip()}It is 42.</s>",
         f"{opener}{DRAFT}{closer}I give up.</s>",
         f"{opener}{'Hm, ' * 40}{DRAFT}",  # the longest, so that it is not padded
     ]
-    assert rewards_in_a_step(tokenizer, replies, tmp_path) == [1, 0, 0]
+    assert rewards_in_a_step(tokenizer, replies, tmp_path) == [1, 1, 0, 0]
 
 
 @pytest.mark.parametrize(("enabled", "want"), [(True, [0, 0]), (False, [1, 0])])
