@@ -17,16 +17,19 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 def as_markdown(comparison: Comparison) -> str:
     opening: list[Block] = [*summary.opening_tables(comparison), summary.legend(comparison)]
     blocks = ["# Comparison of runs", *_blocks([f"{summary.heading(comparison)}.", *opening])]
-    blocks += [f"**{_literal(verdict)}**" for verdict in summary.verdicts(comparison)]
+    blocks += [_verdict(*said) for said in summary.verdicts(comparison)]
     blocks += [*_flags(summary.warnings(comparison)), *_blocks(comparison.notes)]
     for section in comparison.sections:
         blocks += [f"## {_literal(section.title)}", *_blocks(section.blocks)]
     for task in comparison.tasks:
-        verdict = f"**{_literal(task.verdict)}** " if len(comparison.runs) > 1 else ""
-        blocks.append(f"## {_literal(task.title)}")
-        blocks.append(verdict + _literal(f"{extent(task)}. {task.advice}".strip()))
+        blocks += [f"## {_literal(task.title)}", f"{extent(task)}."]
+        blocks += [_verdict(task.verdict, task.advice)] if len(comparison.runs) > 1 else []
         blocks += [*_flags([*task.flags, *task.cautions]), *_blocks(task_tables(task))]
     return "\n\n".join([*blocks, METHOD]) + "\n"
+
+
+def _verdict(verdict: str, advice: str) -> str:
+    return f"**{_literal(verdict)}** {_literal(advice)}".rstrip()
 
 
 def _flags(flags: Iterable[str]) -> list[str]:

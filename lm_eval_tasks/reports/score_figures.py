@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -18,6 +18,8 @@ from lm_eval_tasks.scorers.statistics import Estimate
 
 # Paul Tol's muted colours, also safe for colour blindness, so that no outcome looks like a run.
 _OUTCOME_COLOURS = ("#dddddd", "#882255", "#ddcc77", "#332288", "#88ccee", "#44aa99", "#cc6677")
+_NO_RUN = {"color": "#44505f", "marker": "o"}
+_TICK_STEPS = (1, 2, 2.5, 5, 10)
 
 
 class _Scores(NamedTuple):
@@ -54,9 +56,11 @@ def score_figures(
         scores, others = _Scores(ranked, name, task.is_share(name)), _references(task)
         if len(ranked) + len(others) > 1:
             yield _by_run(scores, styles, others, "Score")
+        yield _outcomes(task)
         if [counted.name for counted in comparison.overall.tasks] != [task.name]:
             yield from _by_step(scores, comparison.runs, "Score against training step")
-    yield _outcomes(task)
+    else:
+        yield _outcomes(task)
 
 
 def _references(task: TaskComparison) -> dict[str, float]:
@@ -72,14 +76,14 @@ def _references(task: TaskComparison) -> dict[str, float]:
 
 def _by_run(scores: _Scores, styles: Styles, others: Mapping[str, float], title: str) -> Picture:
     axes = _rows(scores.axis, [*map(drawing.short, scores.ranked), *others])
-    beside = {"xytext": (5, -3.5), "textcoords": "offset points"}
+    beside: dict[str, Any] = {"xytext": (5, -3.5), "textcoords": "offset points"}
     for at, (label, estimate) in enumerate(scores.ranked.items()):
         value, low, high = drawing.scaled(estimate, scores.percent)
         axes.errorbar(value, at, xerr=[[value - low], [high - value]], capsize=3, **styles[label])
-        axes.annotate(f"{value:.1f}", (high, at), **beside)  # type: ignore[arg-type]
+        axes.annotate(f"{value:.1f}", (high, at), **beside)
     for at, value in enumerate(others.values(), len(scores.ranked)):
         axes.plot(value, at, marker="o", color="#777777", markerfacecolor="white")
-        axes.annotate(f"{value:.1f}", (value, at), color="#555", **beside)  # type: ignore[arg-type]
+        axes.annotate(f"{value:.1f}", (value, at), color="#555", **beside)
     if scores.percent:
         axes.set_xlim(-3, 103)
     caption = "Bars are 95% intervals. They can overlap although the paired difference is real."
@@ -124,8 +128,9 @@ def _by_step(scores: _Scores, runs: Sequence[Run], title: str) -> Iterator[Pictu
         return
     axes = drawing.panel("Training step", scores.axis)
     lines = {name: dict(sorted(steps.items())) for name, steps in trainings.items()}
-    drawing.curves(axes, lines, drawing.styles_for(list(lines)), percent=scores.percent)
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    styles = drawing.styles_for(list(lines)) if len(lines) > 1 else dict.fromkeys(lines, _NO_RUN)
+    drawing.curves(axes, lines, styles, percent=scores.percent)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=_TICK_STEPS))
     caption = f"The step is read from each checkpoint's name. {drawing.bands_note(len(lines))}"
     yield drawing.picture(axes, title, caption)
 
@@ -140,11 +145,22 @@ def _by_tokens(
     for rank, (label, estimate) in enumerate(scores.ranked.items(), 1):
         if label in known:
             value, low, high = drawing.scaled(estimate, scores.percent)
-            axes.vlines(known[label], low, high, color=styles[label]["color"], alpha=0.4)
-            axes.plot(known[label], value, **styles[label])
-            axes.annotate(str(rank), (known[label], value), (4, 2), textcoords="offset points")
+            style, muted = styles[label], styles[label] == drawing.MUTED
+            if not muted:
+                axes.vlines(known[label], low, high, color=style["color"], alpha=0.4)
+            ink = "#6b7480" if muted else style["color"]
+            axes.plot(known[label], value, **{**style, "color": ink})
+            look: dict[str, Any] = {
+                "color": ink,
+                "size": 8 if muted else 10,
+                "ha": "left" if rank % 2 else "right",
+            }
+            place = (4 if rank % 2 else -4, 2)  # neighbours in rank are often neighbours here
+            axes.annotate(
+                str(rank), (known[label], value), place, textcoords="offset points", **look
+            )
     axes.margins(x=0.08)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=_TICK_STEPS))
     caption = "Numbers are places in the table, and bars 95% intervals. Thinking is counted."
     if len(known) < len(tokens):
         caption += " Runs whose tokens are not known are left out."

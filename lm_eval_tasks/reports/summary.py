@@ -45,14 +45,14 @@ def legend(comparison: Comparison) -> str:
     return f"{unit} [95% interval]{mean}. Tokens are per problem, truncated is % of replies."
 
 
-def verdicts(comparison: Comparison) -> list[str]:
-    """The overall one with its advice; or, where there is none, that of each task."""
+def verdicts(comparison: Comparison) -> list[tuple[str, str]]:
+    """The overall one, or else that of each task; with the advice for a tie."""
     overall = comparison.overall
     if len(comparison.runs) == 1:
         return []
     if overall.tasks:
-        return [f"{overall.verdict} {overall.advice}".strip()]
-    return [f"{task.title}: {task.verdict}" for task in comparison.tasks if len(task.runs) > 1]
+        return [(overall.verdict, overall.advice)]
+    return [(f"{t.title}: {t.verdict}", t.advice) for t in comparison.tasks if len(t.runs) > 1]
 
 
 def warnings(comparison: Comparison) -> list[str]:
@@ -69,7 +69,7 @@ def warnings(comparison: Comparison) -> list[str]:
     partial = [flag for flag in flags if PARTIAL in flag]
     if len(partial) > 1:
         cut = [task.title for task in tasks if any(PARTIAL in flag for flag in task.flags)]
-        partial = [f"{PARTIAL} of {'every task' if len(cut) == len(tasks) else listed(cut, 4)}"]
+        partial = [f"{PARTIAL} of {'every task' if len(cut) == len(tasks) > 4 else listed(cut, 4)}"]
     cautions: dict[str, list[str]] = {}
     for task in tasks:
         for caution in task.cautions:
@@ -108,26 +108,27 @@ def _one_run(tasks: Sequence[TaskComparison]) -> Table:
     rows = [
         [
             task.title,
+            _score(task, label),
+            task.metric.name,
             f"{len(task.problems):,}",
-            name := task.metric.name,
-            interval(task.estimate(label, name), percent=task.is_share(name)),
             *(_value(task, label, other) for other in (*extra, *_USAGE)),
         ]
         for task in tasks
     ]
-    return Table("", ["task", "problems", "metric", "score", *extra, *_USAGE.values()], rows)
+    return Table("", ["task", "score", "metric", "problems", *extra, *_USAGE.values()], rows)
 
 
 def _by_task(comparison: Comparison) -> Table:
-    def cell(task: TaskComparison, label: str) -> str:
-        if label not in task.runs:
-            return ""
-        name = task.metric.name
-        return interval(task.estimate(label, name), percent=task.is_share(name))
-
     tasks = comparison.tasks
-    rows = [[run.label, *(cell(task, run.label) for task in tasks)] for run in comparison.runs]
+    rows = [[run.label, *(_score(task, run.label) for task in tasks)] for run in comparison.runs]
     return Table("", ["run", *(task.title for task in tasks)], rows)
+
+
+def _score(task: TaskComparison, label: str) -> str:
+    if label not in task.runs:
+        return ""
+    name = task.metric.name
+    return interval(task.estimate(label, name), percent=task.is_share(name))
 
 
 def _beside(task: TaskComparison) -> list[str]:

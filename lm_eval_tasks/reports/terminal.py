@@ -22,7 +22,7 @@ def as_text(comparison: Comparison, *, details: bool = False) -> str:
     blocks = [f"== {summary.heading(comparison)}"]
     blocks += [_table(table, _NARROWEST_LABEL) for table in summary.opening_tables(comparison)]
     blocks[-1] = f"{blocks[-1]}\n{_wrapped(summary.legend(comparison))}".rstrip()
-    blocks += [_wrapped(f"Verdict: {verdict}") for verdict in summary.verdicts(comparison)]
+    blocks += [_verdict(*said) for said in summary.verdicts(comparison)]
     shown = [section for section in comparison.sections if details or section.first_screen]
     rest = [*(block for section in shown for block in _section(section))]
     rest += ["\n".join(map(_wrapped, comparison.notes))] if comparison.notes else []
@@ -55,7 +55,11 @@ def _tasks(comparison: Comparison) -> Iterator[str]:
         flags = (_wrapped(f"! {flag}", "  ") for flag in (*task.flags, *task.cautions))
         yield from (f"== {task.title}: {extent(task)}", "\n".join([scores, *flags]), *others)
         if len(comparison.runs) > 1:
-            yield _wrapped(f"Verdict: {task.verdict} {task.advice}")
+            yield _verdict(task.verdict, task.advice)
+
+
+def _verdict(verdict: str, advice: str) -> str:
+    return f"{_wrapped(f'Verdict: {verdict}')}\n{_wrapped(advice)}".rstrip()
 
 
 def _block(block: Block) -> str:
