@@ -16,7 +16,6 @@ LARGE = [
 CASES = (
     (5, 100, "report.json", {}),
     (5, 2500, "report.json", {}),
-    (5, 10_000, "report.json", {}),
     (2, 1000, "report.html", {}),
     (2, 72, "report.html", {"sizes": LARGE}),
 )

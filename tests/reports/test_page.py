@@ -22,6 +22,7 @@ def test_the_figures_of_best_of_n_are_labelled_and_fetch_nothing(tmp_path, capsy
     text = page_of(tmp_path, capsys)
     axes = {
         "Overall score against training step": "Training step",
+        f"{TASK}_bon: where each run collapses": "step100",
         "Score": "majority_acc (%)",
         "Outcomes": "Problems (%)",
         "Best of N: any sample is right": "Samples (N)",
