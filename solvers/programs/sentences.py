@@ -106,11 +106,10 @@ def is_remark(sentence: str, names: set[str]) -> bool:
 
 def qualifies(lead_in: str, code: str) -> bool:
     """Whether words such as "If Pip is old:" keep the statement below from being asserted."""
-    return denies(lead_in) or (bool(_CONDITIONAL.match(lead_in)) and not translates(code, lead_in))
-
-
-def denies(lead_in: str) -> bool:
-    return bool(_DENIES.search(lead_in))
+    if _DENIES.search(lead_in):
+        return True
+    is_condition = lead_in.endswith(":") and bool(_CONDITIONAL.match(lead_in))
+    return is_condition and not translates(code, lead_in)
 
 
 def introduces(label: str, code: str) -> bool:

@@ -5,7 +5,7 @@ error that the model can repair. So a line among the premises stays, unless it i
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from lm_eval_tasks.solvers.programs.constraints.queries import asks
@@ -15,7 +15,6 @@ from lm_eval_tasks.solvers.programs.lines import CODE, Kind
 from lm_eval_tasks.solvers.programs.markup import Row
 from lm_eval_tasks.solvers.programs.sentences import (
     bare,
-    denies,
     is_note,
     is_remark,
     qualifies,
@@ -53,7 +52,7 @@ def trimmed(draft: Draft, language: Language) -> Draft:
     sections = []
     for section in draft:
         if section.heading == last:
-            rows = _question(section)
+            rows = _options(section) if language == "constraints" else _question(section)
         elif section.heading == GLOSSARY or all(row.kind is Kind.STATEMENT for row in section.rows):
             rows = section.rows
         else:
@@ -79,44 +78,52 @@ class _Vocabulary:
 
 
 def _question(section: Section) -> list[Row]:
-    """The statements up to where the model starts to explain or to answer."""
+    """The conclusion or the query, up to where the model starts to explain or to answer."""
+    rows = _before_afterword(section, begun_by=set(Kind) - {Kind.COMMENT})
     kept: list[Row] = []
-    found = interrupted = queried = False
-    for row in _before_afterword(section):
-        # Before the first option, a statement is a further condition of the question.
-        conditions = section.heading == "# Options" and not queried
+    found = interrupted = False
+    for row, following in zip(rows, [*rows[1:], None], strict=False):
         if row.kind in CODE:
-            explains = interrupted or row.kind is Kind.LABELLED
-            if found and explains and not conditions and not asks(row.text):
+            if found and (interrupted or row.kind is Kind.LABELLED):
                 break
-            queried = queried or asks(row.text)
             found, interrupted = True, False
             kept.append(row)
-        elif (
-            row.kind is Kind.COMMENT
-            or (not found and denies(row.text))
-            or (conditions and _HOLDS_A_COMPARISON.match(row.text))
-        ):
+        elif row.kind is not Kind.COMMENT:
+            interrupted = not CORRECTION.search(row.text)
+            if not found and following and qualifies(row.text, following.code):
+                kept.append(row)
+    if found:
+        return kept
+    words = [row for row in rows if row.kind is Kind.WORDS]
+    return (words or [row for row in rows if row.kind is not Kind.COMMENT])[:1]
+
+
+def _options(section: Section) -> list[Row]:
+    """The question's own conditions, and then the queries."""
+    kept: list[Row] = []
+    queried = interrupted = False
+    for row in _before_afterword(section):
+        if row.kind in CODE:
+            if queried and (interrupted or row.kind is Kind.LABELLED) and not asks(row.text):
+                break
+            queried, interrupted = queried or asks(row.text), False
+            kept.append(row)
+        elif row.kind is Kind.COMMENT or (not queried and _HOLDS_A_COMPARISON.match(row.text)):
             kept.append(row)
         else:
             interrupted = not CORRECTION.search(row.text)
-    while found and kept[-1].kind is Kind.COMMENT:
+    while queried and kept[-1].kind is Kind.COMMENT:
         kept.pop()
-    words = [row for row in section.rows if row.kind is Kind.WORDS]
-    return (
-        kept
-        if found
-        else (words or [row for row in section.rows if row.kind is not Kind.COMMENT])[:1]
-    )
+    return kept
 
 
-def _before_afterword(section: Section) -> list[Row]:
+def _before_afterword(section: Section, begun_by: Collection[Kind] = CODE) -> list[Row]:
     fence = section.title.block if section.title else 0
     begun = False
     for index, row in enumerate(section.rows):
         if begun and (fence not in (0, row.block) or (not row.block and _is_afterword(row))):
             return section.rows[:index]
-        begun = begun or row.kind in CODE
+        begun = begun or row.kind in begun_by
     return section.rows
 
 

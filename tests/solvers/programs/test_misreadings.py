@@ -72,8 +72,11 @@ def test_a_line_that_may_be_a_premise_is_reported(line):
     assert outcome(fol([FACT, line], GOAL), "fol") == "syntax"
 
 
-def test_a_denied_conclusion_is_not_read_as_asserted():
-    assert outcome(fol([GOAL], f"It is false that:\n{GOAL}"), "fol") == "syntax"
+@pytest.mark.parametrize(
+    "words", ["It is false that:", "If the tide is high:", "Lou is a cod.\nReasoning:"]
+)
+def test_a_formula_that_is_not_the_whole_conclusion_is_not_taken_for_it(words):
+    assert outcome(fol([GOAL], f"{words}\n{GOAL}"), "fol") == "syntax"
 
 
 @pytest.mark.parametrize("opening", ["Premises:", "Predicates:\nFish(x)\nPremises:"])
