@@ -89,7 +89,7 @@ def test_true_of_the_choir(expression):
         ("seat(Ada) * seat(Esme) == 3", "sort mismatch"),
         ("seat(Ada) % 0 == 1", "sort mismatch"),
         ("ForAll([n:int], n > 0)", "sort mismatch"),
-        ("seat(Ada) = 1", "syntax"),
+        ("seat(Ada) === 1", "syntax"),
         ("ForAll(loud(Ada))", "syntax"),
         ("Distinct([s:singers], seat(s), 1)", "syntax"),
     ],
