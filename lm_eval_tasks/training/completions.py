@@ -22,7 +22,7 @@ class Reader:
     def __init__(self, trainer: Any = None, *, prefilled: bool = False) -> None:
         self._trainer, self._prefilled = trainer, prefilled
         self._processor: Any = getattr(trainer, "processing_class", None)
-        self._tokenizer = getattr(self._processor, "tokenizer", self._processor)
+        self._tokenizer: Any = getattr(self._processor, "tokenizer", self._processor)
         self._detected: dict[tuple[bool, str | None], Thinking] = {}
 
     def reply(
