@@ -13,6 +13,8 @@ from lm_eval_tasks.scorers.statistics import ALPHA, Estimate
 if TYPE_CHECKING:
     from lm_eval_tasks.reports.drawing import Picture
 
+_LEADERS = 2  # the ranking has all that are left, and the first screen no room for them twice
+
 
 def compare_with_races(
     runs: Sequence[Run], *, intersect: bool = False, **options: Any
@@ -35,6 +37,8 @@ def compare_with_races(
 def _section(race: SavedRace, key: str, title: str) -> Section:
     results = sorted(race.results.values(), key=_rank)
     sizes = race.stages[: race.reached]
+    others = [result for result in results if result.label in race.left][_LEADERS:]
+    shown = [result for result in results if result not in others]
     rows = [
         [
             result.label,
@@ -43,13 +47,14 @@ def _section(race: SavedRace, key: str, title: str) -> Section:
             f"{result.answered:,}",
             _outcome(race, result),
         ]
-        for result in results
+        for result in shown
     ]
     table = Table(
-        "Overall score by the size of the stage. Only a column's scores are on the same problems.",
+        "Overall score by the size of the stage. Only a column's scores are on the same problems."
+        + (f" Not shown: {len(others)} more still in." if others else ""),
         ["run", *(f"{size:,}" for size in sizes), "answered", "outcome"],
         rows,
-        [at for at, result in enumerate(results) if result.label in race.left],
+        [at for at, result in enumerate(shown) if result.label in race.left],
     )
     record = {
         "tasks": race.tasks,

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.benchmarks.base import Benchmark, Generated
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
@@ -56,8 +57,8 @@ class Course:
         return about.cluster or about.statement
 
     def _level(self, place: int) -> Hashable:
-        if isinstance(self._problems, Generated):  # a race may never need to make the problem
-            return self._problems.level_number(place)
+        if isinstance(self.method.benchmark, Scalable) and isinstance(self._problems, Generated):
+            return self._problems.level_number(place)  # a race may never need the problem itself
         return self.method.benchmark.describe(self.problem(place)).level
 
 

@@ -27,6 +27,7 @@ task:
   - task: proofwriter_direct
     logic: {problems: rules.jsonl}
 """
+TWINS = "zebralogic_twins"
 FIELD = ["run/step-5", "run/step-60", "run/step-88", "run/step-90"]
 
 
@@ -126,7 +127,8 @@ def test_a_race_ends_when_one_is_left_and_a_latecomer_joins(race, server, loads,
 
 
 def test_an_interrupted_race_can_be_read_and_resumed(race, server, capfd, monkeypatch):
-    race(*FIELD[1:], output="unbroken")
+    field = [*FIELD[2:], "--limit", 30]
+    race(*field, output="unbroken")
     needed, whole = len(server.payloads), report(capfd, "unbroken")
     server.payloads.clear()
 
@@ -138,9 +140,9 @@ def test_an_interrupted_race_can_be_read_and_resumed(race, server, capfd, monkey
 
     with monkeypatch.context() as patch:
         patch.setattr(sweep, "execute", interrupting)
-        assert "interrupted" in race(*FIELD[1:], status=130).err
+        assert "interrupted" in race(*field, status=130).err
     assert "The race is unfinished, after 1 of" in printed(capfd, "compare", "out").out
-    race(*FIELD[1:])
+    race(*field)
     assert report(capfd, "out") == whole
     assert len(server.payloads) == needed
 
@@ -183,6 +185,13 @@ def test_generated_tasks_of_a_group_share_a_benchmark_and_assisted_ones_ride_alo
     found = report(capfd, "out")
     assert found["race"]["tasks"] == tasks.split(",")[:2]
     assert [len(task["levels"]) for task in found["tasks"].values()] == [2, 2, 2]
+
+
+def test_the_first_stage_has_every_size_of_the_published_puzzles_and_their_twins(race, capfd):
+    race("run/step-1", "--samples", json.dumps({TWINS: [*range(0, 1000, 10)]}), tasks=TWINS)
+    task = report(capfd, "out")["tasks"][TWINS]
+    assert len(task["levels"]) == 25
+    assert task["problems"] <= 50
 
 
 def test_what_cannot_be_raced_is_refused_before_anything_runs(race, loads):
