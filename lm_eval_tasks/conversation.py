@@ -35,6 +35,8 @@ class Ask:
 
     prompt: Prompt
     samples: int = 1
+    needed: bool = False
+    """A follow-up without which the problem is lost. It is refused as an opening prompt is."""
 
 
 @dataclass(frozen=True)

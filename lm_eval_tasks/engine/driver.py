@@ -14,7 +14,6 @@ from lm_eval_tasks.engine.likelihoods import loglikelihoods
 from lm_eval_tasks.engine.progress import Progress
 from lm_eval_tasks.engine.stores import JournalStore, Store
 from lm_eval_tasks.engine.tally import Tally
-from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.programs import ProgramGrade, lost_program
 from lm_eval_tasks.solvers.programs import limits
 from lm_eval_tasks.solvers.workers import Lost, Workers
@@ -55,7 +54,7 @@ class Driver:
         try:
             with self._solvers:
                 self._advance(works)
-        except LogicError:
+        except Exception:
             self._queue.wind_down()
             raise
         self._sum_up(works)
@@ -64,6 +63,7 @@ class Driver:
         # Every opening prompt is checked against the context before the model sees any.
         for work in works:
             self._next_stage(work)
+        self._progress.follows_up = self._started < self._progress.problems
         self._warn_of_other_models()
         while self._backend.most(len(self._unfinished)):
             self._warn_of_budget(works)
@@ -170,6 +170,7 @@ class Driver:
         job.endings += [{"tokens": reply.tokens, "finish": reply.finish} for reply in replies]
         if call.turn == 0:
             job.changes = completions[0].changes
+        if call.turn == 0 or (isinstance(job.request, Ask) and job.request.needed):
             self._guards.check(work, job, completions)
         elif all(reply.finish == "refused" for reply in replies):
             replies = []

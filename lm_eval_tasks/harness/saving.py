@@ -1,12 +1,15 @@
 """Open the places in which a run's replies are saved."""
 
+import atexit
 import logging
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from lm_eval_tasks.engine.decoding import Decoding
 from lm_eval_tasks.engine.journal import Journal
 from lm_eval_tasks.engine.stores import JournalStore, Spare, Store
 from lm_eval_tasks.errors import LogicError
@@ -14,15 +17,13 @@ from lm_eval_tasks.harness.backends.api import BatchedApi
 from lm_eval_tasks.harness.backends.base import HarnessBackend
 from lm_eval_tasks.harness.cache import own_cache
 from lm_eval_tasks.harness.identity import model_identity
-from lm_eval_tasks.options import RunOptions
 
 logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def open_stores(backend: HarnessBackend, options: Sequence[RunOptions]) -> Iterator[list[Store]]:
-    """`options` are those of each task."""
-    wishes = {(own.journal, own.journal_batch, own.model_id) for own in options}
+def open_stores(backend: HarnessBackend, decodings: Sequence[Decoding]) -> Iterator[list[Store]]:
+    wishes = {(d.options.journal, d.options.journal_batch, d.options.model_id) for d in decodings}
     if len(wishes) > 1:
         raise LogicError("the tasks of one run must share journal, journal_batch and model_id")
     folder, batch, model_id = wishes.pop()
@@ -37,7 +38,9 @@ def open_stores(backend: HarnessBackend, options: Sequence[RunOptions]) -> Itera
         stores: list[Store] = []
         if folder or paid:
             keeping = (
-                _journal(backend, identity, Path(folder)) if folder else _spare(backend, identity)
+                _journal(backend, identity, Path(folder))
+                if folder
+                else _spare(backend, identity, decodings)
             )
             stores.append(stack.enter_context(keeping))
         if cached:
@@ -59,9 +62,12 @@ def _journal(backend: HarnessBackend, identity: str, folder: Path) -> Iterator[S
 
 
 @contextmanager
-def _spare(backend: HarnessBackend, identity: str) -> Iterator[Store]:
-    """A journal that is kept only if the run fails: a server's replies are paid for."""
+def _spare(
+    backend: HarnessBackend, identity: str, decodings: Sequence[Decoding]
+) -> Iterator[Store]:
+    """A journal that is kept only if the run falls short: a server's replies are paid for."""
     folder = Path(tempfile.mkdtemp(prefix="lm-eval-logic-journal-"))
+    logger.info("Until the run has ended, its replies are saved in the journal %s.", folder)
     with Journal(folder) as journal:
         store = JournalStore(journal, identity, backend.chat_template)
         try:
@@ -69,13 +75,27 @@ def _spare(backend: HarnessBackend, identity: str) -> Iterator[Store]:
         except BaseException as error:
             if not store.saved:
                 shutil.rmtree(folder, ignore_errors=True)
-                raise
-            hint = f"{store.saved:,} replies are saved: resume with the setting journal={folder}"
-            if isinstance(error, LogicError):
-                raise _with(error, hint) from None
-            logger.warning(hint)
+            elif isinstance(error, LogicError):
+                raise _with(error, _how_to_resume(store)) from None
+            else:
+                logger.warning(_how_to_resume(store))
             raise
-    shutil.rmtree(folder, ignore_errors=True)
+    if not any(decoding.tally.refusals for decoding in decodings):
+        atexit.register(_discard, store)  # grading and writing the results may still fail
+    else:
+        logger.warning(_how_to_resume(store))
+
+
+def _discard(store: JournalStore) -> None:
+    if hasattr(sys, "last_value") and not hasattr(sys, "ps1"):  # an error ended the program
+        logger.warning(_how_to_resume(store))
+    else:
+        shutil.rmtree(store.journal.path.parent, ignore_errors=True)
+
+
+def _how_to_resume(store: JournalStore) -> str:
+    folder = store.journal.path.parent
+    return f"{store.saved:,} replies are saved: resume with the setting journal={folder}"
 
 
 def _with(error: LogicError, sentence: str) -> LogicError:

@@ -38,7 +38,7 @@ def converse(lm: Any, tasks: Sequence["LogicTask"]) -> None:
         logger.warning(warning)
 
     with (
-        open_stores(backend, [task.settings for task in tasks]) as stores,
+        open_stores(backend, [work.decoding for work in works]) as stores,
         closing(backend),
         closing(Progress(sum(work.size for work in works), shown=lm.rank == 0)) as progress,
     ):

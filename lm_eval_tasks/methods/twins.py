@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from lm_eval_tasks.benchmarks.abilities import Twinned
-from lm_eval_tasks.conversation import Conversation, Problem, ask
+from lm_eval_tasks.conversation import Ask, Conversation, Problem
 from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.methods.transcript import Turn
 from lm_eval_tasks.scorers.grades import Grade, Metric
+from lm_eval_tasks.scorers.replies import Reply
 
 ORIGINAL_ACC, TWIN_ACC = Metric("original_acc"), Metric("twin_acc")
 TWIN_GAP = Metric("twin_gap", higher_is_better=False)
@@ -26,15 +27,16 @@ class Twins(Method[Twinned]):
         turns = []
         for step, one in _pair(problem).items():
             prompt = self.benchmark.prompt(one)
-            if (reply := (yield from ask(prompt))) is not None:
-                turns.append(Turn(step, prompt.text, reply))
+            replies = yield Ask(prompt, needed=True)
+            turns += [Turn(step, prompt.text, Reply.of(reply)) for reply in replies]
         return self.log(problem, turns)
 
     def final(self, problem: Problem, turns: Sequence[Turn]) -> int | None:
         return 0 if turns else None
 
     def grade(self, problem: Problem, response: str) -> Grade:
-        replies = {turn.step: turn.reply for turn in self.transcript(problem, response).turns}
+        turns = self.transcript(problem, response).turns
+        replies = {turn.step: turn.reply for turn in turns if turn.reply.finish != "refused"}
         if replies.keys() != _pair(problem).keys():  # half a pair would show a gap that is none
             return Grade({metric.name: 0.0 for metric in _METRICS}, "refused")
         original, twin = (

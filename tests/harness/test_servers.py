@@ -9,10 +9,12 @@ import zlib
 from collections import Counter
 from contextlib import ExitStack
 from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness import saving
 from lm_eval_tasks.harness.backends import faults
 from tests.support.programs import loop_reply
 from tests.support.runs import grid_reply, puzzle_with_id, run
@@ -86,6 +88,7 @@ def choice(message, finish="stop", **usage):
         {"choices": None},
         {"choices": [{"index": 0}]},
         choice({"content": "Half a rep"}, "error"),
+        {"text": "Half a rep", "meta_info": {"finish_reason": {"type": "abort"}}},
     ],
     ids=str,
 )
@@ -162,10 +165,35 @@ def test_after_a_long_outage_the_run_stops_and_everything_is_saved(
     assert len(server.payloads) == 20 - saved
 
 
-def test_a_run_that_ends_well_leaves_no_spare_journal(serve, monkeypatch, tmp_path):
+@pytest.mark.parametrize("ending", ["well", "with a refusal", "in a later error"])
+def test_the_spare_journal_is_kept_unless_the_run_ends_well(serve, monkeypatch, tmp_path, ending):
+    at_exit = []
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    serve(right).run(limit=2)
-    assert not list(tmp_path.glob("*journal*"))
+    monkeypatch.setattr(
+        saving, "atexit", SimpleNamespace(register=lambda *call: at_exit.append(call))
+    )
+    monkeypatch.setattr(saving, "sys", SimpleNamespace())
+    refused = IDS[1:2] if ending == "with a refusal" else []
+    serve(lambda p: FILTERED if id_of(p) in refused else right(p)).run()
+    if ending == "in a later error":
+        saving.sys.last_value = OSError()
+    for function, *arguments in at_exit:
+        function(*arguments)
+    assert any(tmp_path.glob("*/journal.sqlite")) is (ending != "well")
+
+
+def test_a_server_that_comes_to_refuse_everything_stops_the_run(serve):
+    broke = Raw(400, {"error": {"message": "Your credit balance is too low."}})
+    server = serve(lambda payload: right(payload) if len(server.payloads) <= len(IDS) else broke)
+    with pytest.raises(LogicError, match="credit balance"):
+        server.run(f"{TASK}_self_verify")
+
+
+def test_a_budget_that_is_too_large_is_not_sent_under_a_name_that_the_server_ignores(serve):
+    large = Raw(400, {"error": {"message": "max_tokens=4096 cannot be greater than 2048"}})
+    server = serve(lambda payload: large if "max_tokens" in payload else CutOff("Only sixteen"))
+    with pytest.raises(LogicError, match="cannot be greater than 2048"):
+        server.run()
 
 
 def test_one_refusal_among_a_thousand_costs_one_item(serve, tmp_path, caplog):
@@ -191,24 +219,28 @@ def test_one_refusal_among_a_thousand_costs_one_item(serve, tmp_path, caplog):
         choice({"content": None, "refusal": "I cannot help with that."}),
         Raw(400, {"message": "'max_tokens' is too large: the context holds 4096 tokens"}),
         500,
+        429,
     ],
     ids=str,
 )
-@pytest.mark.parametrize("method", ["", "_bon", "_logiclm"])
-def test_a_refused_problem_stays_in_the_denominator(serve, monkeypatch, refusal, method):
+def test_a_refused_problem_stays_in_the_denominator(serve, monkeypatch, refusal):
     monkeypatch.setattr(faults, "OUTAGE_SECONDS", 0.05)
-
-    def script(payload):
-        if id_of(payload) == IDS[3]:
-            return refusal
-        if method == "_logiclm":
-            return loop_reply(id_of(payload), text_of(payload), first="good", then="good")
-        return right(payload)
-
-    server = serve(script, num_concurrent=1)
-    result = server.run(TASK + method, {"count": 5, "max_refused": 0.2, "samples": 2})
+    server = serve(lambda p: refusal if id_of(p) == IDS[3] else right(p), num_concurrent=1)
+    result = server.run(logic={"count": 5, "max_refused": 0.2})
     assert result.scores["puzzle_acc"] == 4 / 5
     assert result.config["metadata"]["changed_parameters"] == {}
+
+
+@pytest.mark.parametrize("method", ["_bon", "_self_verify", "_logiclm"])
+def test_nothing_more_is_asked_of_a_refused_problem(serve, method):
+    def script(payload):
+        if id_of(payload) == IDS[3]:
+            return FILTERED
+        return loop_reply(id_of(payload), text_of(payload), first="good", then="good")
+
+    server = serve(script)
+    result = server.run(TASK + method, {"count": 5, "max_refused": 0.2, "samples": 2})
+    assert result.scores["puzzle_acc"] == 4 / 5
     assert len({text_of(p) for p in server.payloads if id_of(p) == IDS[3]}) == 1
 
 
@@ -263,6 +295,11 @@ def openai_error(name, words="is not supported with this model."):
                 for name in ("seed", "max_completion_tokens")
             },
             {"seed": None, "max_completion_tokens": "max_tokens"},
+        ),
+        (
+            "local-chat-completions",
+            {"stop": {"error": {"metadata": {"raw": json.dumps(openai_error("stop"))}}}},
+            {"until": None},
         ),
         (
             "anthropic-chat-completions",

@@ -61,12 +61,14 @@ def test_the_gap_has_the_error_of_paired_differences():
     assert found["twin_gap_stderr,none"] == pytest.approx((1 / 3 * 2 / 3 / (LIMIT - 1)) ** 0.5)
 
 
-def test_a_refused_twin_makes_no_gap():
+def test_a_refused_twin_makes_no_gap_and_counts_as_a_refused_problem():
     (problem,) = list(problems("zebralogic").values())[:1]
-    replies = [400, grid_reply(problem)]
+    replies = [400, grid_reply(problem)] * 2
     with model_server(lambda _: replies.pop()) as server:
         options = {"model_args": server.chat, "apply_chat_template": True, "limit": 1}
-        result = run("local-chat-completions", "zebralogic_twins", **options)
+        with pytest.raises(LogicError, match="past max_refused"):
+            run("local-chat-completions", "zebralogic_twins", **options)
+        result = run("local-chat-completions", "zebralogic_twins", {"max_refused": 1}, **options)
     assert (result.scores["twin_gap"], replies) == (0, [])
 
 

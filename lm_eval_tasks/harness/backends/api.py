@@ -3,21 +3,20 @@
 import logging
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any
-
-import requests
 
 from lm_eval_tasks.engine.backend import Call, Completion, Receive
 from lm_eval_tasks.engine.decoding import Decoding
 from lm_eval_tasks.errors import LogicError, excerpt
-from lm_eval_tasks.harness.backends.base import HarnessBackend, is_stock, replaced
+from lm_eval_tasks.harness.backends.base import HarnessBackend, Listener, is_stock, replaced
 from lm_eval_tasks.harness.backends.client import Client, Request
+from lm_eval_tasks.harness.backends.sampling_switch import SWITCH, SamplingSwitch
 from lm_eval_tasks.secrets import redact, secrets_in, without_login
 
-# `transformers serve` stays greedy unless this field or the model's own config says otherwise.
-_SAMPLING_SWITCH = {"generation_config": '{"do_sample": true}'}
+logger = logging.getLogger(__name__)
+
 # They print each failed response whole, keys and all.
 _NOISY_LOGGERS = ("lm_eval.models.api_models", "lm_eval.models.litellm_llms")
 _THREAD = "lm-eval-logic request"
@@ -48,7 +47,7 @@ class BatchedApi(HarnessBackend):
                 raise LogicError(str(error)) from None
             access = {"header": model.header, "url": model.base_url}
         self._secrets = {*secrets_in(access), *secrets_in(model_args)}
-        self._needs_switch: bool | None = None
+        self._switch = SamplingSwitch(model)
 
     def quote(self, said: object) -> str:
         return excerpt(without_login(redact(str(said), self._secrets))).rstrip(".")
@@ -70,20 +69,28 @@ class BatchedApi(HarnessBackend):
     def in_effect(self, kwargs: dict[str, Any]) -> dict[str, Any]:
         if (forced := self._forced_temperature(kwargs.get("temperature", 0))) is not None:
             return kwargs | {"do_sample": True, "temperature": forced}
-        return _SAMPLING_SWITCH | kwargs if self._needs_switch and kwargs["do_sample"] else kwargs
+        return SWITCH | kwargs if self._switch.needed and kwargs["do_sample"] else kwargs
 
     def former_kwargs(self, call: Call) -> dict[str, Any] | None:
-        return _SAMPLING_SWITCH | call.kwargs if call.kwargs["do_sample"] else None
+        return SWITCH | call.kwargs if call.kwargs["do_sample"] else None
 
     def loglikelihoods(self, pairs: Sequence[tuple[Call, str]]) -> list[float]:
-        try:
+        with self._without_keys(f"{pairs[0][0].task}: no log-likelihoods"):
             return super().loglikelihoods(pairs)
+
+    def generate_until(self, calls: Sequence[Call], listener: Listener | None = None) -> list[str]:
+        with self._without_keys(f"{calls[0].task}: no replies"):
+            return super().generate_until(calls, listener)
+
+    @contextmanager
+    def _without_keys(self, subject: str) -> Iterator[None]:
+        """The errors of the harness's three HTTP libraries quote the address."""
+        try:
+            yield
         except LogicError:
             raise
-        except Exception as error:  # noqa: BLE001  # of three HTTP libraries, with the address
-            raise LogicError(
-                f"{pairs[0][0].task}: no log-likelihoods: {self.quote(error)}"
-            ) from None
+        except Exception as error:  # noqa: BLE001
+            raise LogicError(f"{subject}: {type(error).__name__}: {self.quote(error)}") from None
 
     def _context(self) -> int | None:
         """Every API class reports a length, but only those that send tokens enforce it."""
@@ -97,20 +104,6 @@ class BatchedApi(HarnessBackend):
         )
         return None if payload["temperature"] == temperature else float(payload["temperature"])
 
-    def _switched(self, kwargs: dict[str, Any]) -> dict[str, Any]:
-        """Other servers refuse the switch, so `transformers serve` is known by its routes."""
-        local = self.classes[0] in ("LocalCompletionsAPI", "LocalChatCompletion")
-        if not (local and kwargs["do_sample"]):
-            return kwargs
-        if self._needs_switch is None:
-            address = str(self.model.base_url).partition("/v1/")[0] + "/openapi.json"
-            with suppress(requests.RequestException):  # then it is asked again
-                routes = requests.get(
-                    address, timeout=10, verify=self.model.verify_certificate
-                ).text
-                self._needs_switch = '"/load_model"' in routes and '"/reset"' in routes
-        return _SAMPLING_SWITCH | kwargs if self._needs_switch else kwargs
-
 
 class Api(BatchedApi):
     """One prompt to a request, so that each reply has its own token count, finish and fate."""
@@ -120,14 +113,15 @@ class Api(BatchedApi):
     def __init__(self, lm: Any, model: Any, model_args: Mapping[str, Any]) -> None:
         super().__init__(lm, model, model_args)
         self.capacity = self.connections
-        self._client = Client(model, self.quote)
+        self._client = Client(model, self.quote, self._switch.added_to)
         self._ended: SimpleQueue[tuple[Call, Completion | Exception]] = SimpleQueue()
         self._in_flight = 0
         self._patches: ExitStack | None = None
 
     @classmethod
     def fits(cls, model: Any) -> bool:
-        return all(is_stock(model, name) for name in ("generate_until", "parse_generations"))
+        own = ("generate_until", "parse_generations", "amodel_call")
+        return all(is_stock(model, name) for name in own)
 
     def submit(self, calls: Sequence[Call]) -> None:
         self._patches = self._patches or self._patch()
@@ -138,9 +132,7 @@ class Api(BatchedApi):
                     self.model.tok_encode(call.prompt, add_special_tokens=self.model.add_bos_token)
                 ]
             words = len(str(getattr(call.prompt, "prompt", call.prompt)).split())
-            request = Request(
-                call.task, call.problem_id, messages, self._switched(call.kwargs), words
-            )
+            request = Request(call.task, call.problem_id, messages, call.kwargs, words)
             # A daemon, so that Ctrl-C need not wait for a reply.
             threading.Thread(
                 target=self._ask, args=(call, request), name=_THREAD, daemon=True
@@ -155,6 +147,10 @@ class Api(BatchedApi):
 
     def wind_down(self, receive: Receive) -> None:
         self._client.stopping.set()
+        if self._in_flight:
+            logger.warning(
+                "Stopping, once the requests in flight have ended. Ctrl-C gives them up."
+            )
         while self._in_flight:
             receive(self._take(None)[0])
 

@@ -29,7 +29,7 @@ def read_body(body: Any) -> Completion:
                 tokens = _count(body.get("usage") or {}, "output_tokens")
                 return _reply(body["content"], tokens, body.get("stop_reason"))
             if isinstance(body.get("text"), str):
-                return from_sglang(body)
+                return _unless_broken_off(from_sglang(body))
     except (AttributeError, KeyError, TypeError):  # no shape that a server of models has
         pass
     raise NoReplyError
@@ -40,7 +40,7 @@ def prompt_tokens(body: Any) -> int | None:
     return _count(usage, "prompt_tokens") if isinstance(usage, Mapping) else None
 
 
-def finish_of(reason: object) -> Finish:
+def _finish_of(reason: object) -> Finish:
     word = str(reason).lower().partition(":")[0]
     return next((finish for finish, words in _FINISHES.items() if word in words), "unknown")
 
@@ -48,13 +48,26 @@ def finish_of(reason: object) -> Finish:
 def from_sglang(output: Mapping[str, Any]) -> Completion:
     about = output.get("meta_info") or {}
     reason = (about.get("finish_reason") or {}).get("type")
-    return Completion(output.get("text", ""), _count(about, "completion_tokens"), finish_of(reason))
+    return from_engine(output.get("text", ""), _count(about, "completion_tokens"), reason)
+
+
+def from_engine(text: str, tokens: int | None, reason: object) -> Completion:
+    """What an engine broke off is not the model's reply."""
+    if reason in _BROKEN_OFF:
+        return Completion("", finish="refused", refusal=f"the finish reason is {reason}")
+    return Completion(text, tokens, _finish_of(reason))
+
+
+def _unless_broken_off(reply: Completion) -> Completion:
+    if reply.finish == "refused":
+        raise NoReplyError
+    return reply
 
 
 def _from_choice(choice: Mapping[str, Any], usage: Mapping[str, Any]) -> Completion:
     reason = choice.get("finish_reason")
     message = choice.get("message") or {}
-    empty = not (message or "text" in choice) and finish_of(reason) in ("stop", "unknown")
+    empty = not (message or "text" in choice) and _finish_of(reason) in ("stop", "unknown")
     if choice.get("error") or reason in _BROKEN_OFF or empty:
         raise NoReplyError
     tokens = _count(usage, "completion_tokens")
@@ -69,7 +82,7 @@ def _from_choice(choice: Mapping[str, Any], usage: Mapping[str, Any]) -> Complet
 
 
 def _reply(content: Any, tokens: int | None, reason: object, reasoning: str = "") -> Completion:
-    if (finish := finish_of(reason)) == "refused":
+    if (finish := _finish_of(reason)) == "refused":
         return Completion("", finish=finish, refusal=f"the finish reason is {reason}")
     if isinstance(content, list):
         thoughts = (part.get("thinking") for part in content if isinstance(part, Mapping))

@@ -16,6 +16,7 @@ from lm_eval_tasks.harness.backends.parameters import Changes, as_settings, chan
 logger = logging.getLogger(__name__)
 
 _WARNING_SECONDS = 60
+_SUSPICIOUS_REFUSALS = 8
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,14 @@ class Request:
 
 
 class Client:
-    def __init__(self, model: Any, quote: Callable[[object], str]) -> None:
-        """`quote` makes a server's words fit to be shown."""
-        self._model, self._quote = model, quote
+    def __init__(
+        self,
+        model: Any,
+        quote: Callable[[object], str],
+        prepare: Callable[[dict[str, Any]], dict[str, Any]],
+    ) -> None:
+        """`quote` makes a server's words fit to be shown, and `prepare` settings fit to be sent."""
+        self._model, self._quote, self._prepare = model, quote, prepare
         self._create_payload = model._create_payload
         self._thread = threading.local()
         self._changes: dict[str, Changes] = {}
@@ -41,6 +47,7 @@ class Client:
         self._lock = threading.Lock()
         self._last_reply: float | None = None
         self._last_served: tuple[Request, Changes] | None = None
+        self._refused_in_a_row = 0
         self.stopping = threading.Event()
 
     def create_payload(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
@@ -57,15 +64,18 @@ class Client:
             fault = outcome
             if fault.kind != "refused":
                 wait = patience.next_wait(fault, self._last_reply)
-                if wait is None and fault.kind == "failing" and self._serves_others():
+                if wait is None and fault.kind in ("failing", "busy") and self._is_one_prompts():
                     return self._refusal(fault)
                 if wait is None or self._pause(fault, wait):
                     raise self._given_up(request, fault, time.monotonic() - start)
             elif more := next_change(fault, getattr(self._thread, "payload", {}), changes):
                 reasons |= dict.fromkeys(more.keys() - changes.keys(), fault)
                 changes = more
+            elif self._refuses_all():
+                raise self._given_up(request, replace(fault, kind="fatal"), 0)
             else:
                 return self._refusal(fault, *reasons.values())
+        self._refused_in_a_row = 0
         # Only now is it known that the parameters were the cause, and not the prompt.
         self._changes[request.task] = {**self._changes.get(request.task, {}), **changes}
         self._last_reply, self._last_served = time.monotonic(), (request, changes)
@@ -79,7 +89,7 @@ class Client:
         self._thread.changes = changes
         try:
             body = self._model.model_call(
-                request.messages, generate=True, gen_kwargs=request.kwargs
+                request.messages, generate=True, gen_kwargs=self._prepare(request.kwargs)
             )
         except Exception as error:
             if fault := Fault.of_error(error):
@@ -92,13 +102,26 @@ class Client:
         # No tokenizer in use makes one token of several words as a rule.
         return replace(reply, prompt_cut=0 < (prompt_tokens(body) or 0) < 0.9 * request.words)
 
-    def _serves_others(self) -> bool:
-        """Whether a prompt that was served before still is, so that the fault is one prompt's."""
-        if not self._last_served or self._model.max_retries < 3:
-            return False
+    def _is_one_prompts(self) -> bool:
+        """Whether a lasting fault spares other prompts."""
+        return self._model.max_retries >= 3 and isinstance(self._ask_again(), Completion)
+
+    def _refuses_all(self) -> bool:
+        """Some services answer 400 to everything once the credit is used up."""
+        with self._lock:
+            self._refused_in_a_row += 1
+            if self._refused_in_a_row != _SUSPICIOUS_REFUSALS:
+                return False
+        again = self._ask_again()
+        return isinstance(again, Fault) and again.kind == "refused"
+
+    def _ask_again(self) -> Completion | Fault | None:
+        """Send the prompt that was last served, for a few tokens."""
+        if not self._last_served:
+            return None
         request, changes = self._last_served
-        brief = replace(request, kwargs=request.kwargs | {"max_gen_toks": 16})
-        return isinstance(self._send(brief, changes), Completion)
+        brief = {} if "thinking" in request.kwargs else {"max_gen_toks": 16}  # or it is too few
+        return self._send(replace(request, kwargs=request.kwargs | brief), changes)
 
     def _pause(self, fault: Fault, seconds: float) -> bool:
         """True if the run stops meanwhile."""

@@ -9,7 +9,7 @@ from typing import Any
 from lm_eval_tasks.engine.backend import Call, Completion, Receive
 from lm_eval_tasks.engine.chat import Rendered
 from lm_eval_tasks.harness.backends.base import UNLIMITED, HarnessBackend, replaced
-from lm_eval_tasks.harness.backends.bodies import finish_of, from_sglang
+from lm_eval_tasks.harness.backends.bodies import from_engine, from_sglang
 
 
 class Engine(HarnessBackend):
@@ -41,7 +41,8 @@ class Engine(HarnessBackend):
 
         def listen(_: str, request: tuple[Any, ...], text: str) -> None:
             if outputs:
-                ended[request[0], text] = replace(self.read(outputs.popleft()), text=text)
+                reply = self.read(outputs.popleft())
+                ended[request[0], text] = replace(reply, text=reply.text and text)
 
         with replaced(owner, name, watch):
             texts = self.generate_until(calls, listen)
@@ -53,8 +54,8 @@ def from_request_output(output: Any) -> Completion:
     """Of vLLM, whose shape TensorRT-LLM shares."""
     reply = output.outputs[0]
     tokens = getattr(reply, "token_ids", None)
-    finish = finish_of(getattr(reply, "finish_reason", None))
-    return Completion(reply.text, None if tokens is None else len(tokens), finish)
+    reason = getattr(reply, "finish_reason", None)
+    return from_engine(reply.text, None if tokens is None else len(tokens), reason)
 
 
 class SgLang(Engine):

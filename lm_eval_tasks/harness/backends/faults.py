@@ -107,6 +107,8 @@ def _complaint(body: Any) -> Any:
         for key in ("error", "detail", "message"):
             if body.get(key) and isinstance(body[key], (Mapping, list)):
                 return _complaint(body[key])
+        with suppress(KeyError, TypeError, ValueError):  # OpenRouter wraps its provider's
+            return _complaint(json.loads(body["metadata"]["raw"]))
     return body
 
 

@@ -12,6 +12,11 @@ Changes = Mapping[str, str | None]
 _ESSENTIAL = {"messages", "prompt", "model", "system", "text", "input_ids", "sampling_params"}
 _OTHER_BUDGET_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _STOPS = ("stop", "stop_sequences")
+_UNKNOWN = re.compile(
+    r"unsupported|not support|unrecogni[sz]ed|unknown|unexpected|extra|deprecated|instead",
+    re.IGNORECASE,
+)
+_TOO_LARGE = re.compile(r"large|greater|exceed|maximum|at most|range|context", re.IGNORECASE)
 _SUGGESTION = re.compile(r"""\buse\s+\W?(\w+)\W?\s+instead""", re.IGNORECASE)
 
 
@@ -31,10 +36,13 @@ def next_change(fault: Fault, payload: Mapping[str, Any], changes: Changes) -> C
     ]
     if not (name := next((word for word in words if word in open_to_change), None)):
         return None
+    if name in _OTHER_BUDGET_NAME:
+        # A server that finds the budget too large may ignore the other name, and then cuts
+        # replies off at its own default.
+        unknown = _UNKNOWN.search(fault.message) and not _TOO_LARGE.search(fault.message)
+        return {**changes, name: _OTHER_BUDGET_NAME[name]} if unknown else None
     suggested = _SUGGESTION.search(fault.message)
-    # Without its budget a request would be cut off at the server's own default.
-    new = _OTHER_BUDGET_NAME.get(name) or (suggested and suggested[1])
-    return {**changes, name: None if new in payload and name not in _OTHER_BUDGET_NAME else new}
+    return {**changes, name: suggested[1] if suggested and suggested[1] not in payload else None}
 
 
 def as_settings(changes: Changes) -> Changes:
