@@ -29,15 +29,15 @@ class Description:
     difficulty: float | None = None
     """The same on the benchmark's `scale`."""
     chance: float = 0.0
-    """Of a right guess."""
+    """The probability that a random guess is right."""
     solution: str | None = None
-    """A worked one."""
+    """A worked solution."""
     band: str | None = None
     """A range of levels that the benchmark's paper reports on, such as `small`."""
     sides: Mapping[str, int] = field(default_factory=dict)
     """The two numbers that make up its level, if there are two, such as houses and attributes."""
     steps: int | None = None
-    """Of its proof."""
+    """The number of steps in its proof."""
 
 
 class MarkedGrid(NamedTuple):
@@ -141,7 +141,7 @@ class Benchmark(Configurable, ABC):
         return self.without_gold(problem)
 
     def accept_own_problems(self) -> Shape:
-        """Give up what holds only for its own problems, and say how a user's rows are read."""
+        """Drop what holds only for the built-in problems, and say how a user's rows are read."""
         raise LogicError(f"setting 'problems': {self.name} runs only the problems that it makes")
 
     def set_shots(self, shots: int) -> None:
@@ -154,7 +154,7 @@ class Benchmark(Configurable, ABC):
             return
         try:
             answer = self.read(problem, self.target(problem))
-        except (TypeError, ValueError, AttributeError):  # its grade cannot do without the gold
+        except (TypeError, ValueError, AttributeError):  # its grade needs the gold
             answer = None
         if answer is None:
             raise LogicError(

@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypedDict
 
 from lm_eval_tasks.benchmarks.abilities import Checkable
 from lm_eval_tasks.benchmarks.base import Description, MarkedGrid
@@ -30,20 +29,6 @@ SCALE = "log10 search space"
 BUDGET = 4096
 PROGRAM_BUDGET = 2048
 _OFFICIAL_CELLS = 36
-
-
-class Solution(TypedDict):
-    header: list[str]
-    rows: list[list[str]]
-
-
-class GridProblem(TypedDict):
-    """A row of the official table."""
-
-    id: str
-    size: str
-    puzzle: str
-    solution: Solution
 
 
 class GridBenchmark(Formalizable, Checkable):

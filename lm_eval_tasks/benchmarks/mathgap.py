@@ -1,7 +1,7 @@
 """One MathGAP family, in one of the paper's prompt regimes."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -36,18 +36,6 @@ from lm_eval_tasks.scorers.programs import ProgramGrade
 from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.scorers.shallow import SHALLOW_RULES
 from lm_eval_tasks.settings import Settings
-
-
-class WordProblem(TypedDict):
-    id: str
-    family: str
-    level: int
-    depth: int
-    width: int
-    problem: str
-    reasoning_trace: str
-    answer: int
-    steps: list[Any]
 
 
 class MathGap(Formalizable, Scalable):

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TypedDict
 
 from lm_eval_tasks.benchmarks.base import Description
 from lm_eval_tasks.benchmarks.choices import MultipleChoice
@@ -20,16 +19,6 @@ from lm_eval_tasks.solvers.programs import Language, check_options
 
 LANGUAGES: dict[str, Language] = {"folio": "fol", "proofwriter": "rules", "ar_lsat": "constraints"}
 BUDGET, DIRECT_BUDGET = 1024, 16
-
-
-class Question(TypedDict):
-    """An item of the official files."""
-
-    id: str
-    context: str
-    question: str
-    options: list[str]
-    answer: str
 
 
 class StoryQuestions(MultipleChoice, Formalizable):

@@ -118,7 +118,7 @@ class LogicTask(Task):  # type: ignore[misc]
         return self.dataset["test"]
 
     def places(self, limit: int | None, samples: list[int] | None) -> Sequence[int]:
-        """Of the problems that `--limit` or `--samples` choose."""
+        """The indices of the problems that `--limit` or `--samples` choose."""
         problems = self.test_docs()
         places = samples or range(len(problems))[: int(limit) if limit else None]
         if samples and len({at for at in samples if at in range(len(problems))}) < len(samples):

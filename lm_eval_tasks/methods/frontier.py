@@ -15,7 +15,7 @@ from lm_eval_tasks.scorers.frontier import Frontier, Trial, choose_rungs, stage_
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, pool
 
 FRONTIER_METRICS = ("frontier", "frontier_low", "frontier_high")
-"""Of a whole task: they are no mean over its problems."""
+"""These describe a whole task, and are not means over its problems."""
 
 
 class FrontierSearch(SingleTurn):

@@ -37,7 +37,7 @@ class Twins(Method[Twinned]):
     def grade(self, problem: Problem, response: str) -> Grade:
         turns = self.transcript(problem, response).turns
         replies = {turn.step: turn.reply for turn in turns if turn.reply.finish != "refused"}
-        if replies.keys() != _pair(problem).keys():  # half a pair would show a gap that is none
+        if replies.keys() != _pair(problem).keys():  # half a pair would show a false gap
             return Grade({metric.name: 0.0 for metric in _METRICS}, "refused")
         original, twin = (
             self.benchmark.grade_primary(one, replies[step]) for step, one in _pair(problem).items()

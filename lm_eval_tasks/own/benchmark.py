@@ -44,7 +44,7 @@ class OwnProblems(Benchmark):
         self._split = settings.of(_Split).split if files.is_data_set(self._source) else None
         self._shape = self.accept_own_problems()
         self.labels = (*self.labels, "own problems")
-        self.caveats, self.shallow_rule = (), None  # they are about the benchmark's problems
+        self.caveats, self.shallow_rule = (), None  # they hold only for the built-in problems
 
     def settings_in_force(self) -> dict[str, Any]:
         theirs = super().settings_in_force().items()

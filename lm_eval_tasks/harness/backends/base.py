@@ -127,7 +127,7 @@ class HarnessBackend(Backend):
         hook = SimpleNamespace(add_partial=listener or (lambda *_: None))
         with ExitStack() as stack:
             stack.enter_context(replaced(self.model, "cache_hook", hook))
-            if self.think_marker:  # or it strips the thinking, which hides whether that finished
+            if self.think_marker:  # it would strip the thinking, and hide whether that finished
                 stack.enter_context(replaced(self.model, "think_end_token", None))
             stack.enter_context(_blaming_settings(calls))
             replies = generate(instances, disable_tqdm=True) if has_bar else generate(instances)

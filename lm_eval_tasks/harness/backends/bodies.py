@@ -30,7 +30,7 @@ def read_body(body: Any) -> Completion:
                 return _reply(body["content"], tokens, body.get("stop_reason"))
             if isinstance(body.get("text"), str):
                 return _unless_broken_off(from_sglang(body))
-    except (AttributeError, KeyError, TypeError):  # no shape that a server of models has
+    except (AttributeError, KeyError, TypeError):  # not a response of any model server
         pass
     raise NoReplyError
 

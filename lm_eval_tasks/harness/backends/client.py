@@ -99,7 +99,7 @@ class Client:
             reply = read_body(body)
         except NoReplyError:
             return Fault.of_body(body)
-        # No tokenizer in use makes one token of several words as a rule.
+        # Tokenizers spend at least about one token on a word.
         return replace(reply, prompt_cut=0 < (prompt_tokens(body) or 0) < 0.9 * request.words)
 
     def _is_one_prompts(self) -> bool:
