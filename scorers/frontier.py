@@ -22,7 +22,7 @@ _LAPSES = np.array([0, 0.02, 0.05, 0.1, 0.17, 0.28])
 _SLOPE_PRIOR = 1 / (1 + np.log(_SLOPES / 3) ** 2) ** 2
 _PRIOR = np.log(np.outer(_SLOPE_PRIOR, [0.3, 0.22, 0.2, 0.14, 0.09, 0.05]))
 # Real curves are not quite logistic. Counting each reply for less keeps the interval honest.
-_TRUST = 0.72
+_TRUST = 0.85
 _SPREAD = 0.7  # logits on either side of the frontier: without them the slope stays unknown
 _NEAR = math.log(1.5)
 _BUDGET_SHARE = 1 / 3

@@ -108,9 +108,9 @@ class Vllm(BatchedVllm):
         (tokens,), (parameters,) = requests, sampling_params
         if hasattr(parameters, "output_kind"):  # or every step reports every reply so far
             parameters.output_kind = type(parameters.output_kind).FINAL_ONLY
-        name = uuid4().hex
-        self._engine.add_request(
-            name, {"prompt_token_ids": tokens}, parameters, lora_request=self.model.lora_request
-        )
+        name, prompt = uuid4().hex, {"prompt_token_ids": tokens}
+        if render := getattr(getattr(self._engine, "renderer", None), "render_cmpl", None):
+            (prompt,) = render([prompt])  # older engines do it themselves
+        self._engine.add_request(name, prompt, parameters, lora_request=self.model.lora_request)
         self._running[name] = (call, parameters.stop)
         return [SimpleNamespace(outputs=[SimpleNamespace(text="")])]
