@@ -2,7 +2,6 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
-DEMO_MODEL := HuggingFaceTB/SmolLM2-135M-Instruct
 
 .PHONY: install demo test test-gpu lint bench fuzz
 
@@ -14,12 +13,12 @@ $(READY): pyproject.toml
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	touch $@
 
+# The first run downloads the model, of 270 MB.
 demo: $(READY)
-	$(BIN)/lm_eval --model hf --model_args pretrained=$(DEMO_MODEL),dtype=float32 --device cpu \
-		--tasks zebralogic_generated,zebralogic_generated_logiclm,mathgap_comparison \
-		--metadata '{"logic": {"sizes": ["2x2", "2x3"], "levels": [1, 2], "count": 2, "rounds": 1}}' \
-		--apply_chat_template --gen_kwargs max_gen_toks=128 --batch_size 4 \
-		--log_samples --output_path runs/demo
+	rm -rf runs/demo
+	$(BIN)/lm_eval run --config docs/demo.yaml
+	$(BIN)/lm-eval-logic compare runs/demo --output runs/demo/report.html
+	@echo "The page is runs/demo/report.html"
 
 test: $(READY)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
