@@ -151,7 +151,8 @@ def _groups(tasks: Sequence[TaskComparison], runs: Sequence[Run]) -> Iterator[Ta
 def _report_notes(runs: Sequence[Run], reward: RewardModel | None) -> Iterator[str]:
     if reward:
         yield from (f"The reward model is {reward.name}.", *reward.notes())
-    if adaptive := sorted({n for run in runs for n, t in run.tasks.items() if t.method.adaptive}):
+    adaptive = sorted({n for run in runs for n, t in run.tasks.items() if t.method.adaptive})
+    if adaptive and any(name not in adaptive for run in runs for name in run.tasks):
         yield f"In no overall score, as each run gets its own problems: {listed(adaptive)}."
     if foreign := sorted({name for run in runs for name in run.foreign}):
         yield f"Left out, as they are not tasks of lm-eval-logic: {', '.join(foreign)}."
