@@ -28,6 +28,8 @@ class Method(Configurable, ABC, Generic[B]):
     sees_gold: ClassVar[bool] = False
     generates: ClassVar[bool] = True
     temperature: ClassVar[float] = 0.0
+    logs_verdicts: ClassVar[bool] = False
+    """Whether a solver steers it, so that grading again cannot bring a later solver to bear."""
     counted_notes: ClassVar[tuple[str, ...]] = ()
     """The notes of its grades whose values reports count, whatever the outcome."""
     samples = 1

@@ -42,6 +42,7 @@ class LogicLM(Method[Formalizable]):
         backup: Literal["cot", "random", "none"] = "cot"
 
     requires = (Formalizable,)
+    logs_verdicts = True
     counted_notes = ("solver_failure",)
 
     def __init__(self, benchmark: Formalizable, settings: Settings) -> None:

@@ -109,7 +109,10 @@ def condition_flags(tasks: Mapping[str, SavedTask]) -> Iterator[str]:
         what = "the token budget (max_gen_toks)" if key == "max_gen_toks" else f"the setting {key}"
         yield f"{what} differs: {_listed(values)}"
     if versions := _versions(tasks):
-        yield f"the task version differs ({_listed(versions)}), and all replies were graded again"
+        fate = "and all replies were graded again"
+        if any(task.method.logs_verdicts for task in tasks.values()):
+            fate = "and each run keeps the verdicts of its own solvers: run the older one again"
+        yield f"the task version differs ({_listed(versions)}), {fate}"
 
 
 def _versions(tasks: Mapping[str, SavedTask]) -> dict[str, object]:
