@@ -36,12 +36,12 @@ def _solve_program(text: str, language: Language) -> int:
     answer = "\n" * text.count("\n", 0, start) + text[start:end]
     found = extract(answer, language)
     verdict = run_extracted(found, language)
+    message = _with_file_lines(verdict.message, found.numbers)
     if verdict.reason:
-        numbers = found.numbers or _located(found.program, answer)
-        lines = [f"No verdict. {_with_file_lines(verdict.message, numbers)}"]
+        lines = [f"No verdict. {message}"]
     else:
         lines = [f"{name} = {value}" for name, value in (verdict.solution or {}).items()]
-        lines = lines or [f"Answer: {verdict.answer}", verdict.message]
+        lines = lines or [f"Answer: {verdict.answer}", message]
     if found.passed_over:
         written = answer.splitlines()
         lines += ["", "Passed over, as not part of the program:"]
@@ -50,23 +50,11 @@ def _solve_program(text: str, language: Language) -> int:
     return 1 if verdict.reason else 0
 
 
-def _located(program: str, text: str) -> list[int]:
-    """The number of the line that holds each of the program's, or else of the next unused one."""
-    numbers, number, start = [], 1, 0
-    for line in program.split("\n"):
-        place = max(text.find(line.strip(), start), start)
-        number += text.count("\n", start, place)
-        numbers.append(number)
-        start = text.find("\n", place) + 1 or len(text)
-        number += 1
-    return numbers
-
-
 def _with_file_lines(message: str, numbers: Sequence[int]) -> str:
     """A solver numbers the lines of the program that it extracted; a user needs the file's."""
     in_file = {str(place): str(number) for place, number in enumerate(numbers, 1)}
     return re.sub(
-        r"(?<=^line )\d+|(?<=^also lines ).*",
+        r"(?<=^line )\d+|(?<=^also lines ).*|(?<= read as comments: )(?:\d+[,.] ?)+",
         lambda cited: re.sub(r"\d+", lambda n: in_file.get(n[0], n[0]), cited[0]),
         message,
         flags=re.MULTILINE,

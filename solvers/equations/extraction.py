@@ -19,8 +19,10 @@ from lm_eval_tasks.solvers.equations.notation import (
     split_statements,
     tidy,
     unlisted,
+    untabled,
 )
-from lm_eval_tasks.solvers.equations.parser import quantities_in
+from lm_eval_tasks.solvers.equations.parser import name_of, quantities_in
+from lm_eval_tasks.solvers.json_programs import unpack_json
 
 EQUATIONS, QUERY = "Equations:", "Query:"
 TOO_LONG = "[cut: too long]"
@@ -29,24 +31,31 @@ ASKS = re.compile(r" ?= ?\?+$|^\? ?= ?")
 
 _HEADING = re.compile(
     r"[#*_` ]{0,9}(?:(?:step )?\d{1,2}[.):][*_ ]{0,4})?(?:\\text(?:bf)?\{)?"
+    r"(?:(?:write|define|state|formulate|set up) )?"
     r"(?:(?:the|corrected|final|revised|updated|system of) ){0,2}"
     r"(?:equations?|(?P<query>query|queries))[*_`} ]{0,4}(?::(?!:)[*_`}]{0,3}(?P<rest>.*))?",
     re.IGNORECASE,
 )
 _FENCE = re.compile(r"(?:```+|~~~+)[\w+-]*")
 _RULER = re.compile(r"[-*_#=]{3,}")
-_RUN_ON = re.compile(r"^-{6,}\s*\n\s?Problem:|^Problem:\s?$", re.MULTILINE)
+_RUN_ON = re.compile(r"(^-{6,}\s*\n\s?Problem:|^Problem:\s?$)", re.MULTILINE)
 _REQUEST = re.compile(
     r"^(?:(?:find|compute|calculate|solve for|what is|return|print) (?:the value of )?)?"
     r"(?:(?:print|solve|find)\((?P<argument>.+)\)|(?P<asked>.+?))(?: ?\?)?$",
     re.IGNORECASE,
 )
+_QUESTION_AFTER = re.compile(
+    r"(?:: | \(| - )(?=(?:how|what|the (?:total )?number) )", re.IGNORECASE
+)
+_SLASHES = re.compile(r" // ?(?P<words>[^\W\d_]{2,}\b[\w' ]*)$")
 _PASSES = 8
 
 
 class _Row(NamedTuple):
     code: str
     gloss: str = ""
+    number: int = 1
+    """Of its first line in the reply."""
 
     def __str__(self) -> str:
         return f"{self.code} ::: {self.gloss}".strip() if self.gloss else self.code
@@ -54,6 +63,14 @@ class _Row(NamedTuple):
 
 _BREAK = _Row("")
 """A fence or a ruler."""
+
+
+class Found(NamedTuple):
+    program: str
+    numbers: Sequence[int] = ()
+    """For each line of the program, its number in the reply."""
+    passed_over: Sequence[int] = ()
+    """The numbers of the reply's other lines, and of those that are read as comments."""
 
 
 @dataclass
@@ -68,60 +85,90 @@ def extract_equations(reply: str, *, cut_off: bool | None = None) -> str:
 
     `cut_off` says whether the reply hit its budget. Its last line may then be half a query.
     """
+    return find_equations(reply, cut_off=cut_off).program
+
+
+def find_equations(reply: str, *, cut_off: bool | None = None) -> Found:
+    """`extract_equations`, with the reply's line numbers."""
     if len(reply) > MAX_REPLY or reply == TOO_LONG:
-        return TOO_LONG
+        return Found(TOO_LONG)
     text = reply.encode(errors="replace").decode()
     if cut_off and ":::" not in (parts := text.rpartition("\n"))[2]:
         # A heading stays, so that an earlier program does not take the place of this one.
         heading = _HEADING.fullmatch(unlisted(tidy(parts[2])))
         text = text if heading and not heading["query"] else parts[0]
+    text, numbers = unpack_json(text, lambda key: f"{key.title()}:", (EQUATIONS, QUERY))
+    text = "\n".join(text.splitlines())  # a run-on must not be cut inside a CR LF
+    written = {numbers[number - 1] for number, line in _lines(text) if _says_something(line)}
     # Markup can hide markup. Text that never settles is no program that a model meant.
     for _ in range(_PASSES):
-        if (found := _find(text)) == text:
-            return text
+        rows = _find(text)
+        numbers = [numbers[row.number - 1] for row in rows]
+        if (found := _text(rows)) == text:
+            used = {
+                number
+                for number, row in zip(numbers, rows, strict=True)
+                if row.code not in ("", EQUATIONS, QUERY)
+            }
+            return Found(text, numbers, sorted(written - used))
         if len(text := found) > MAX_REPLY:
-            return TOO_LONG
-    return ""
+            return Found(TOO_LONG)
+    return Found("")
 
 
-def _find(text: str) -> str:
+def _says_something(line: str) -> bool:
+    if heading := _HEADING.fullmatch(unlisted(line)):
+        line = heading["rest"] or ""
+    return any(map(str.isalnum, line)) and not _FENCE.fullmatch(line)
+
+
+def _text(rows: Sequence[_Row]) -> str:
+    return "\n".join(map(str, rows))
+
+
+def _find(text: str) -> list[_Row]:
     """The last draft, even if it is cut off. What a model runs on into is not its program."""
-    for part in _RUN_ON.split(text):
-        drafts = _drafts(part)
+    pieces, first = _RUN_ON.split(text), 1
+    for part, separator in zip(pieces[::2], [*pieces[1::2], ""], strict=True):
+        drafts = _drafts(part, first)
+        first += len(f"{part}{separator}.".splitlines()) - 1
         programs = [_write(draft) for draft in drafts]
         own = [
             (draft, program)
             for draft, program in zip(drafts, programs, strict=True)
-            if _is_attempt(draft, last=draft is drafts[-1]) and not _is_example(program)
+            if _is_attempt(draft, last=draft is drafts[-1]) and not _is_example(_text(program))
         ]
-        if any(draft.headed or QUERY in program for draft, program in own):
+        if any(draft.headed or QUERY in _text(program) for draft, program in own):
             return own[-1][1]
-    return own[-1][1] if own else ""
+    return own[-1][1] if own else []
 
 
-def _drafts(text: str) -> list[_Draft]:
+def _drafts(text: str, first: int) -> list[_Draft]:
     drafts = [_Draft(headed=False)]
-    for line in _lines(text):
-        draft = drafts[-1]
+    for number, line in _lines(text, first):
+        draft, rest = drafts[-1], line
         if heading := _HEADING.fullmatch(unlisted(line)):
-            line = (heading["rest"] or "").strip()
+            rest = (heading["rest"] or "").strip()
             if not heading["query"]:
                 drafts.append(draft := _Draft())
             elif draft.query is None:
                 draft.query = []
-        (draft.equations if draft.query is None else draft.query).extend(_rows(line))
+        rows = (row if row is _BREAK else row._replace(number=number) for row in _rows(rest))
+        (draft.equations if draft.query is None else draft.query).extend(rows)
     return drafts
 
 
-def _lines(text: str) -> Iterator[str]:
-    """The lines that are not blank, with a statement that spans several of them joined."""
+def _lines(text: str, first: int = 1) -> Iterator[tuple[int, str]]:
+    """The numbered lines that are not blank, with a statement that spans several of them joined."""
     parts: list[str] = []
-    for line in filter(None, map(tidy, text.splitlines())):
-        if parts and not _continues(parts[0], parts[-1], line):
-            yield " ".join(parts)
-            parts = []
-        parts.append(line)
-    yield " ".join(parts)
+    start = first
+    for number, line in enumerate(untabled(list(map(tidy, text.splitlines()))), first):
+        if line and parts and _continues(parts[0], parts[-1], line):
+            parts.append(line)
+        elif line:
+            yield start, " ".join(parts)
+            start, parts = number, [line]
+    yield start, " ".join(parts)
 
 
 def _continues(first: str, before: str, line: str) -> bool:
@@ -161,15 +208,27 @@ def _is_attempt(draft: _Draft, *, last: bool) -> bool:
     )
 
 
-def _write(draft: _Draft) -> str:
+def _write(draft: _Draft) -> list[_Row]:
     rows = draft.equations if draft.headed else _unheaded(draft.equations)
+    asking = draft.query or []
+    if any(" //" in row.code for row in (*rows, *asking)):
+        quantities = quantities_in(row.code.partition(" //")[0] for row in rows)
+        rows, asking = ([_uncommented(row, quantities) for row in part] for part in (rows, asking))
     query = [row for row in rows if ASKS.search(row.code)]
     equations = [_as_equation(row) for row in rows if row != _BREAK and not ASKS.search(row.code)]
     if draft.query is not None:
         # Beside a query section, `x = ?` only says that x is unknown.
-        equations += [_Row("", str(row)) for row in query]
-        query = _asked(draft.query, quantities_in(row.code for row in equations))
-    return "\n".join(map(str, [EQUATIONS, *equations, *([QUERY, *query] if query else [])]))
+        equations += [_Row("", str(row), row.number) for row in query]
+        query = _asked(asking, quantities_in(row.code for row in equations))
+    return [_Row(EQUATIONS), *equations, *([_Row(QUERY), *query] if query else [])]
+
+
+def _uncommented(row: _Row, quantities: set[str]) -> _Row:
+    """`// given` is a comment, but before a quantity the slashes may be a floor division."""
+    comment = _SLASHES.search(row.code)
+    if not comment or name_of(comment["words"]) in quantities:
+        return row
+    return _Row(row.code[: comment.start()], row.gloss or comment["words"], row.number)
 
 
 def _unheaded(rows: Sequence[_Row]) -> Sequence[_Row]:
@@ -181,7 +240,7 @@ def _unheaded(rows: Sequence[_Row]) -> Sequence[_Row]:
 def _as_equation(row: _Row) -> _Row:
     """Words with a gloss of their own are an attempt at a statement, so they stay one."""
     is_comment = is_prose(row.code) and not row.gloss and row.code != TOO_LONG
-    return _Row("", row.code) if is_comment else row
+    return _Row("", row.code, row.number) if is_comment else row
 
 
 def _asked(rows: Sequence[_Row], quantities: set[str]) -> list[_Row]:
@@ -190,9 +249,15 @@ def _asked(rows: Sequence[_Row], quantities: set[str]) -> list[_Row]:
     for row in rows:
         if row == _BREAK and found:
             break
-        if not (request := _REQUEST.match(row.code)):
+        code, *question = _QUESTION_AFTER.split(row.code, maxsplit=1)
+        gloss = row.gloss
+        if question and not found and set() < quantities_in([code]) <= quantities:
+            gloss = gloss or question[0].removesuffix(")")
+        else:
+            code = row.code
+        if not (request := _REQUEST.match(code)):
             continue
-        code = row.code if "=" in row.code else request["argument"] or request["asked"]
+        code = code if "=" in code else request["argument"] or request["asked"]
         names = quantities_in([code])
         if "=" in code:
             # The model's own working, unless it is the first line: "So the answer is x = 5".
@@ -202,7 +267,7 @@ def _asked(rows: Sequence[_Row], quantities: set[str]) -> list[_Row]:
             known = bool(names) and names <= quantities and ":" not in code
             is_statement = known or code == TOO_LONG or not (found or is_prose(code))
         if is_statement:
-            found.append(row._replace(code=code))
+            found.append(_Row(code, gloss, row.number))
             quantities = quantities | names
         elif found:
             break

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 
 _SIGNS = str.maketrans(
     {**dict(zip("−–×⋅·∗÷’′", "--****/''", strict=True)), "²": "^2", "³": "^3"}
@@ -39,6 +40,8 @@ _REWRITES = [
 _BREAK = re.compile(r"[()\[\]]|[;:]|,(?!\d{3}(?!\d))|\. ")
 _LEAD_IN = re.compile(r"^(?:(?:let|so|then|thus|hence|therefore|and) (?=\w))+", re.IGNORECASE)
 _FORMAL = re.compile(r"[=<>≤≥≠≈+*/^]|\w - \w|\d-|-\d|^-|^[\w']+(?:-[\w']+|: ?[\d.,]+)?$")
+_TABLE_RULE = re.compile(r"\|[ :]*-[-:| ]*\|")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _WORDS = re.compile(r"(?:\b[^\W_]+[',:]? ){3}[^\W_]")
 
 
@@ -49,6 +52,25 @@ def tidy(line: str) -> str:
 
 def unlisted(line: str) -> str:
     return _MARKER.sub("", line, count=1)
+
+
+def untabled(lines: Sequence[str]) -> Iterator[str]:
+    """The tidy lines, with each table's head as rulers and its rows as statements with a gloss."""
+    in_table = False
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        is_head = any(map(_TABLE_RULE.fullmatch, (line, following))) and "=" not in line
+        in_table = line.startswith("|") and (in_table or is_head)
+        yield ("---" if is_head else _table_row(line)) if in_table else line
+
+
+def _table_row(line: str) -> str:
+    """It stays as it is, to be refused, unless one cell is plainly the statement."""
+    cells = [cell.strip().replace("\\|", "|") for cell in _CELL_BORDER.split(line)[1:]]
+    cells = [cell for cell in cells if cell]
+    codes = [cell for cell in cells if "=" in cell] or [c for c in cells if not is_wordy(c)]
+    if len(codes) != 1 or "=" in (codes[0][0], codes[0][-1]) or "| |" in line or "||" in line:
+        return line
+    return f"{codes[0]} ::: {' '.join(cell for cell in cells if cell != codes[0])}"
 
 
 def split_line(line: str) -> tuple[str, str]:

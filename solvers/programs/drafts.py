@@ -155,9 +155,7 @@ def _sorted_out(section: Section, language: Language) -> list[Section]:
     moved = joined | {
         row for row in ground if row.kind is Kind.STATEMENT and (joined or _SIGNED.search(row.code))
     }
-    documenting = section._replace(
-        rows=[row for row in rows if row not in moved and row not in ground]
-    )
+    documenting = section._replace(rows=[row for row in rows if row not in moved])
     stating = Section(LAYOUTS[language].first, section.title, [row for row in rows if row in moved])
     return [documenting, stating] if moved else [documenting]
 

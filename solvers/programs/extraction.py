@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from lm_eval_tasks.solvers import equations
+from lm_eval_tasks.solvers.json_programs import unpack_json
 from lm_eval_tasks.solvers.programs.choosing import choose
 from lm_eval_tasks.solvers.programs.drafts import DECLARATION, Draft, read_parts, stated
 from lm_eval_tasks.solvers.programs.examples import Examples
 from lm_eval_tasks.solvers.programs.layout import GLOSSARY, LAYOUTS, read_sections
 from lm_eval_tasks.solvers.programs.limits import CUT, MAX_ECHO, MAX_LINES, MAX_PROGRAM, MAX_REPLY
+from lm_eval_tasks.solvers.programs.lines import CODE, Kind
 from lm_eval_tasks.solvers.programs.markup import Row, read_rows
 from lm_eval_tasks.solvers.programs.trimming import trimmed
 from lm_eval_tasks.solvers.programs.verdict import Language, NoVerdict
@@ -32,7 +35,9 @@ _FAULTS = {
     ),
 }
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200d\u2060]")
-_EQUATIONS = re.compile(r"^[#*_ ]*equations?[*_: ]*$", re.IGNORECASE | re.MULTILINE)
+_EQUATIONS = re.compile(
+    r'^[#*_ ]*equations?[*_: ]*$|"equations": ?\[', re.IGNORECASE | re.MULTILINE
+)
 _PASSES = 8
 
 
@@ -41,7 +46,7 @@ class Extraction(NamedTuple):
     """If none is found, the start of the reply."""
     found: bool = False
     numbers: Sequence[int] = ()
-    """For each line of the program, its number in the reply. Not known for equations."""
+    """For each line of the program, its number in the reply."""
     passed_over: Sequence[int] = ()
     """The numbers of the reply's lines that hold words or statements, but not the program's."""
     is_example: bool = False
@@ -85,22 +90,30 @@ def extract(
     if len(text) <= MAX_PROGRAM + MAX_ECHO and _fault_of(text):
         return Extraction(text.strip())
     if language == "equations":
-        return Extraction(equations.extract_equations(text, cut_off=cut_off), True)
+        program, sources, unused = equations.find_equations(text, cut_off=cut_off)
+        return Extraction(program, True, sources, unused)
     examples = Examples(language, prompt, text if problem is None else problem)
     numbers: Sequence[int] = range(1, len(text) + 2)
-    passed: list[int] = []
+    passed: set[int] = set()
     fits = len(text) <= MAX_REPLY and len(text.splitlines()) <= MAX_LINES
     # Removing markup can uncover more, and extracting a program again must not change it.
     for _ in range(_PASSES if fits else 0):
-        found = _find(text, language, examples, cut_off)
-        passed += [numbers[number - 1] for number in found.passed_over]
-        numbers = [numbers[number - 1] for number in found.numbers]
+        unpacked, origins = _unpacked(text, language)
+        if len(origins) > MAX_LINES + 1:
+            break
+        found = _find(unpacked, language, examples, cut_off)
+        passed.update(numbers[origins[number - 1] - 1] for number in found.passed_over)
+        numbers = [numbers[origins[number - 1] - 1] for number in found.numbers]
         settled, text, cut_off = found.program == text, found.program, False
         if len(text) > MAX_PROGRAM:
             break
         if settled or found.fault:
             return found._replace(numbers=numbers, passed_over=sorted(passed))
     return Extraction(f"{text[: MAX_ECHO - len(CUT) - 1].strip()}\n{CUT}".strip())
+
+
+def _unpacked(text: str, language: Language) -> tuple[str, list[int]]:
+    return unpack_json(text, LAYOUTS[language].heading, LAYOUTS[language].headings)
 
 
 def _fault_of(program: str) -> NoVerdict | None:
@@ -128,7 +141,7 @@ def same_program(first: str, second: str, language: Language) -> bool:
 def detect_language(text: str) -> Language | None:
     """The language whose own sections hold the most statements, or None if none has any."""
     text = _visible(text)[:MAX_REPLY]
-    rows = {language: read_rows(text, language) for language in LAYOUTS}
+    rows = {language: read_rows(_unpacked(text, language)[0], language) for language in LAYOUTS}
     if any(DECLARATION.match(row.text) for row in rows["constraints"]):
         return "constraints"
     if _EQUATIONS.search(text):
@@ -168,11 +181,23 @@ def _find(text: str, language: Language, examples: Examples, cut_off: bool | Non
     kept = {row.number for section in draft for row in section.rows}
     titles = {s.title.number for s in whole if s.title} - {r.number for s in whole for r in s.rows}
     passed = [row.number for row in rows if row.number not in kept and row.number not in titles]
+    passed += _lone_comments(draft, language)
     if is_patch or (cut_off and _is_unfinished(draft, rows[-1], text, language)):
         lines.append((rows[-1].number, _PATCH if is_patch else _CUT_OFF))
     numbers, texts = zip(*lines, strict=True)
     is_example = examples.repeated_by(stated(draft, language))
     return Extraction("\n".join(texts), True, numbers, passed, is_example)
+
+
+def _lone_comments(draft: Draft, language: Language) -> list[int]:
+    """Those among the premises with no statement below them: one may stand in for a premise."""
+    return [
+        row.number
+        for section in draft
+        if section.heading != LAYOUTS[language].last
+        for row, following in zip_longest(section.rows, section.rows[1:])
+        if row.kind is Kind.COMMENT and not (following and following.kind in CODE)
+    ]
 
 
 def _is_unfinished(draft: Draft, end: Row, text: str, language: Language) -> bool:

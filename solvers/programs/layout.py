@@ -19,7 +19,8 @@ Sections = Mapping[str, list[Line]]
 _CODE = re.compile(r"""(?:"[^"]*"|(?!\s//\s+[A-Za-z]+\s+\w|\s//\s*[A-Z]|\s//\s*[a-z]+$)[^#])*""")
 _SECOND_STATEMENT = re.compile(r"\w\([^()]*\)+ *:::")
 _ASKS = re.compile(r"(?:statement|claim)(?= to (?:be )?(?:evaluat|verif|check|test|prove))")
-_QUESTION = re.compile(r"Question\s*(?::|$)")
+# After a plain colon, a formula may be the question's condition, so it is no comment.
+_QUESTION = re.compile(r"Question\s*(?::::|$|:(?![^(]*\w\((?!s\))[^?]*$))")
 # "Derived facts" and "Analysis of the query" are no headings of a program, so any other word
 # beside a heading's own makes the line a sentence.
 _BESIDE_A_HEADING = {

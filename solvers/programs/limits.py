@@ -22,6 +22,8 @@ MAX_QUOTE = 200
 MAX_QUOTED_LINES = 8
 """Lines that a message quotes."""
 
+MAX_RULE_CASES = 16
+"""Alternatives in a rule's condition, once its `||` are multiplied out."""
 MAX_RULE_STEPS = 1_000_000
 """Arguments matched or filled in during forward chaining."""
 MAX_UNKNOWNS = 20_000

@@ -32,6 +32,7 @@ _VERDICT = re.compile(
     re.IGNORECASE,
 )
 _OPTION = re.compile(r"(?:(?i:option|choice) )?(?:\(([A-Za-z])\)[.:]?|([A-Za-z])[).:])\s+")
+_OPTION_IN_WORDS = re.compile(r"\([A-E]\)(?::? [^(=<>]*)?")
 _OPTION_TEXT = re.compile(r"^[^:(]*: (?=is_\w+\()")
 
 
@@ -58,6 +59,8 @@ def read_line(text: str, language: Language) -> tuple[str, Kind]:
     code, gloss = split_gloss(text)
     if not code:
         return text, Kind.COMMENT
+    if language == "constraints" and ":::" not in text and _OPTION_IN_WORDS.fullmatch(text):
+        return text, Kind.PROSE
     parses = LAYOUTS[language].parser.attempt(code) is not None
     if parses:
         return text, Kind.STATEMENT if gloss or not _ONLY_WORDS.fullmatch(code) else Kind.WORDS

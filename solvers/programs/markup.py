@@ -31,6 +31,8 @@ _PYTHON = re.compile(
 )
 _ASSERTED = re.compile(r"^(?:(?:s|solver|constraints)\.(?:add|append)|[Aa]ss(?:ert|ume))\(")
 _PYTHON_NOISE = re.compile(r"\bz3\.|^assert |^print(?=\(is_)")
+# A difference is no condition, so these bars cannot mean "or".
+_DISTANCE = re.compile(r"\| ?(\w+\([\w, ]+\) ?[-−] ?\w+(?:\([\w, ]+\))?) ?\|")
 _LOOP = re.compile(r"(?:for \w+ in [^:]+: ?)+")
 _RUN_ON = re.compile(r"-{6,}")
 _DECORATION = re.compile(r"""[-*_#="{}\\|:.` ─━]*""")
@@ -66,8 +68,10 @@ def read_rows(text: str, language: Language) -> list[Row]:
             line = _bounded(f"{split_gloss(before)[0]} {line}")
         elif line == "]":  # of a list whose opening was dropped
             continue
-        elif line.startswith(_ARROWS) and before and read_line(before, language)[1] is Kind.PROSE:
-            line = line.lstrip("→⇒-=> ")  # it leads from a sentence to its translation
+        elif line.startswith(_ARROWS) and before:
+            rest = line.lstrip("→⇒-=> ")
+            if Kind.PROSE in (read_line(before, language)[1], read_line(rest, language)[1]):
+                line = rest  # the arrow stands between a sentence and its translation
         lines.append((line, number, block))
     return [
         Row(*read_line(part, language), number, block)
@@ -120,6 +124,7 @@ def _unwrap(line: str, language: Language) -> str:
         code = f"{quoted[1]} "
     line = (code + mark + gloss).strip()
     if language == "constraints":
+        line = _DISTANCE.sub(r"Abs(\1)", line)
         line = "" if _PYTHON.fullmatch(line) else _PYTHON_NOISE.sub("", _ASSERTED.sub("And(", line))
     return "" if _DECORATION.fullmatch(line) and not _RUN_ON.fullmatch(line) else line
 

@@ -15,6 +15,7 @@ _SYMBOLS = {
         "↔": "iff leftrightarrow Leftrightarrow longleftrightarrow Longleftrightarrow equiv",
         "≠": "ne neq", "≤": "le leq", "≥": "ge geq", "<": "lt", ">": "gt", "*": "times cdot",
         "∴": "therefore vdash", ":": "colon", " ": "quad qquad item", "mod": "bmod mod",
+        "|": "vert lvert rvert",
         "": "left right big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr displaystyle "
         "nonumber",
     }.items()
@@ -27,7 +28,7 @@ _WORDS_AT_END = re.compile(r"(?:\\q?quad|&)\s*\\text\w*\{\s*(\(?\w+ [^{}]+|\([^{
 _SUBSCRIPT = re.compile(r"_\{(\w+)\}")
 _TIE = re.compile(r"(?<=[\w.})])~")
 _COMMAND = re.compile(r"\\(?:([A-Za-z]+)|([,;:! \\()\[\]])|([_&$#%{}*>|]))")
-_ALIGNMENT = re.compile(r"^[\s$]*&+|&+(?=\s*(?:[→↔∧∨⊕=:]|$))")
+_ALIGNMENT = re.compile(r"^[\s$]*&+|&+(?=\s*(?:[→↔∧∨⊕=:<>≠≤≥]|$))")
 
 _TAG = re.compile(r"""</?[A-Za-z][\w:-]*(?: \w+="[^"<>]*")* ?/?>|<[|｜][^<>\s]+[|｜]>""")
 _ENTITY = re.compile(r"&#?\w{2,8};")
@@ -43,6 +44,7 @@ _STRAY_DOLLAR = re.compile(r"([(,∀]\s?\$\w+\$?)|\$")
 _MARKED = re.compile(r"[\\`*<]|&#?\w{2,8};|(?<!\w)_|\$(?!\w+[,)])")
 _TYPOGRAPHY = str.maketrans(
     dict(zip("“”（），：\u00a0\u202f\t", '""(),:   ', strict=True))
+    | dict.fromkeys("\u2010\u2011", "-")
     | dict.fromkeys("➔➙➜➝➞➡⇨⭢", "→")
     | dict.fromkeys("≫⋙»", ">>>")
     | dict.fromkeys("\ufe0f\u20e3✓✔✅", "")

@@ -1,5 +1,6 @@
 """Run a program in any language: parse its lines, solve the trees, and name the option."""
 
+import re
 from collections.abc import Sequence
 
 from lm_eval_tasks.solvers import equations
@@ -16,7 +17,7 @@ from lm_eval_tasks.solvers.programs.layout import (
 from lm_eval_tasks.solvers.programs.options import Truth, truth_letters
 from lm_eval_tasks.solvers.programs.rules import solver as rules
 from lm_eval_tasks.solvers.programs.smt import memory_errors
-from lm_eval_tasks.solvers.programs.verdict import Language, NoVerdict, Verdict
+from lm_eval_tasks.solvers.programs.verdict import Language, Line, NoVerdict, Verdict
 
 _MESSAGES: dict[Language, dict[Truth, str]] = {
     "fol": {
@@ -30,6 +31,8 @@ _MESSAGES: dict[Language, dict[Truth, str]] = {
         None: "Neither the query nor its opposite is derived.",
     },
 }
+_FACT = re.compile(r"[¬~!]?\w+\(([\w, ]+)\)")
+_NAME = re.compile(r"[(,] ?(\w\w+)(?=[,)])")
 _NOTHING_STATED = {
     "fol": "the program has no formulas under the heading `Premises:`.",
     "rules": "the program has nothing under `Facts:` or `Rules:`.",
@@ -100,4 +103,22 @@ def _decide(sections: Sections, language: Language) -> Truth:
     question = (asked, layout.parser(asked))
     if not premises:
         raise NoVerdict("syntax", _NOTHING_STATED[language])
-    return fol.decide(premises, question) if language == "fol" else rules.decide(premises, question)
+    decide = fol.decide if language == "fol" else rules.decide
+    truth = decide(premises, question)
+    if truth is None and (facts := _documented_facts(sections[GLOSSARY], [*lines, asked])):
+        stated = [(line, tree) for line in facts if (tree := layout.parser.attempt(line.code))]
+        if decide(premises + stated, question) is not None:
+            why = f"a fact stands under `{GLOSSARY}`. Move it, or write it with variables."
+            raise NoVerdict("syntax", why, facts)
+    return truth
+
+
+def _documented_facts(glossary: Sequence[Line], statements: Sequence[Line]) -> list[Line]:
+    """The lines under `Predicates:` that may be premises: they name the program's constants."""
+    names = {name.casefold() for line in statements for name in _NAME.findall(line.code)}
+    return [
+        line
+        for line in glossary
+        if (fact := _FACT.fullmatch(line.code))
+        and names.issuperset(name.strip().casefold() for name in fact[1].split(","))
+    ]

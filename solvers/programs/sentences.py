@@ -47,6 +47,7 @@ _QUALIFIES = re.compile(
     r"|so|since|because|suppose|assum\w+|derived?|negat\w+)\b",
     re.IGNORECASE,
 )
+_ARGUES = re.compile(r"\b(?:so|since|because|therefore|thus|hence)\b", re.IGNORECASE)
 _CONDITIONAL = re.compile(r"\W*(?:if|when|unless)\b", re.IGNORECASE)
 _DENIES = re.compile(
     r"(?:\b(?:not the case|not true|is false) that|\bnegation of(?: the following)?"
@@ -85,6 +86,11 @@ def withdraws(sentence: str) -> bool:
 def withholds(sentence: str) -> bool:
     """Whether it announces statements that are not given, as "Derived facts:" does."""
     return sentence.endswith(":") and bool(_WITHHOLDS.search(sentence))
+
+
+def argues(sentence: str) -> bool:
+    """Whether it draws a conclusion, and so states no premise."""
+    return bool(_ARGUES.search(sentence))
 
 
 def bare(text: str) -> str:

@@ -6,7 +6,8 @@ error that the model can repair. So a line among the premises stays, unless it i
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 
 from lm_eval_tasks.solvers.programs.constraints.queries import asks
 from lm_eval_tasks.solvers.programs.drafts import Draft, Section
@@ -14,6 +15,7 @@ from lm_eval_tasks.solvers.programs.layout import GLOSSARY, LAYOUTS
 from lm_eval_tasks.solvers.programs.lines import CODE, Kind
 from lm_eval_tasks.solvers.programs.markup import Row
 from lm_eval_tasks.solvers.programs.sentences import (
+    argues,
     bare,
     is_note,
     is_remark,
@@ -41,6 +43,7 @@ _NOTHING = re.compile(
     re.IGNORECASE,
 )
 _HOLDS_A_COMPARISON = re.compile(r"(?!\W*[A-Z]\b)[^(]*\w\([^()]*\) ?[<>=!][^?]*$")
+_HOLDS_A_CALL = re.compile(r"(?!\W*[A-Z]\b)[^(]*\w\((?!s\))\w[^?]*$")
 _CALL = re.compile(r"\w\(")
 _ASKING = re.compile(r"\W*question\W*", re.IGNORECASE)
 
@@ -76,6 +79,23 @@ class _Vocabulary:
     def glosses(self) -> set[str]:
         return {bare(row.gloss) for heading, row in self._rows if heading != GLOSSARY}
 
+    @cached_property
+    def _mentions(self) -> dict[str, int]:
+        """For each word, a bit for each statement that has it."""
+        mentions: dict[str, int] = {}
+        for place, (_, row) in enumerate(self._rows):
+            for stem in stems(row.text):
+                mentions[stem] = mentions.get(stem, 0) | 1 << place
+        return mentions
+
+    def lacks(self, sentence: str) -> bool:
+        """Whether a sentence is made of the program's names, and no statement has them all."""
+        words = stems(sentence)
+        known = words & self.names
+        if len(known) < 2 or 4 * len(known) < 3 * len(words):
+            return False
+        return not reduce(and_, (self._mentions.get(stem, 0) for stem in known))
+
 
 def _question(section: Section) -> list[Row]:
     """The conclusion or the query, up to where the model starts to explain or to answer."""
@@ -108,13 +128,19 @@ def _options(section: Section) -> list[Row]:
                 break
             queried, interrupted = queried or asks(row.text), False
             kept.append(row)
-        elif row.kind is Kind.COMMENT or (not queried and _HOLDS_A_COMPARISON.match(row.text)):
+        elif row.kind is Kind.COMMENT or (not queried and _holds_a_condition(row.text)):
             kept.append(row)
         else:
             interrupted = not CORRECTION.search(row.text)
     while queried and kept[-1].kind is Kind.COMMENT:
         kept.pop()
     return kept
+
+
+def _holds_a_condition(sentence: str) -> bool:
+    if _HOLDS_A_COMPARISON.match(sentence):
+        return True
+    return bool(_HOLDS_A_CALL.match(sentence)) and not asks(sentence)
 
 
 def _before_afterword(section: Section, begun_by: Collection[Kind] = CODE) -> list[Row]:
@@ -145,17 +171,25 @@ def _premises(section: Section, vocabulary: _Vocabulary, *, ends: bool) -> list[
     explaining = begun = False
     for previous, row, following in zip([None, *rows], rows, [*rows[1:], None], strict=False):
         explaining = _is_afterword(row) or (explaining and row.kind not in CODE)
-        is_outside = explaining or (fenced and not row.block)
         is_sentence = row.kind not in CODE and row.kind is not Kind.COMMENT
         begun = begun or row.kind in CODE
         if is_sentence and begun and (withdraws(row.text) or (following and withholds(row.text))):
             kept.append(row)  # the statements around it cannot all be premises
         elif not is_sentence or (
-            not is_outside and _may_be_premise(previous, row, following, vocabulary)
+            not explaining
+            and (row.block or not fenced or _is_stray_premise(row, following, vocabulary))
+            and _may_be_premise(previous, row, following, vocabulary)
         ):
             kept.append(row)
     captions = _captions([row for row in kept if row.kind is not Kind.COMMENT])
     return [row for row in kept if row not in captions]
+
+
+def _is_stray_premise(row: Row, following: Row | None, vocabulary: _Vocabulary) -> bool:
+    """Outside the fences that hold the statements, most sentences only talk about them."""
+    if following and following.kind in CODE and translates(following.code, row.text):
+        return False
+    return vocabulary.lacks(row.text) and not argues(row.text)
 
 
 def _may_be_premise(

@@ -22,10 +22,24 @@ _BACKWARDS = re.compile(
 _QUOTED_LIST = re.compile(r"(?:[-*•]\s*)?([^`]*):\s*(`[^`]+`(?:\s*,\s*`[^`]+`)*)\.?")
 _PLAIN_LIST = re.compile(r"(?:[-*•]\s*)?([^:]+):(.*)")
 _LIST_SEPARATOR = re.compile(r"[,;](?: and | or )?")
-_NUMBERED = re.compile(r"(?:\(?\d+[.)]|clue \d+[.:)])\s*", re.IGNORECASE)
-_TITLE = re.compile(r"#.*|\W*(?:clues|hints|attributes)\W*|\W+", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:\(?\d+[.)]|clue \d+[.:)]|#\d+[.:)]?)\s*", re.IGNORECASE)
+_TITLE = re.compile(
+    r"#(?!\d).*|\W+|```\w+"
+    r"|\W*(?:here are )?(?:the )?(?:clues|hints|attributes|categories|constraints)\W*",
+    re.IGNORECASE,
+)
 _QUESTION = re.compile(
-    r"(?:question: )?(?:who|which|where|what)\b(?!.*\b(?:if|given|when)\b)[^.,?]*\?", re.IGNORECASE
+    r"(?!.*\b(?:if|given|when|assuming)\b)(?:question: )?(?:(?:who|which|where|what)\b[^.,?]*\?"
+    r"|(?:determine|find(?: out)?|(?:work|figure) out) (?:who|which|where|what)\b[^.,;?]*\.?)",
+    re.IGNORECASE,
+)
+_TABLE_HEAD = re.compile(r"\| ?(?:category|attribute) ?\| ?(?:values|options) ?\|", re.IGNORECASE)
+_TABLE_ROW = re.compile(r"^\| ?([^|:]+?) ?\|([^|]+)\|$")
+# What every puzzle assumes: "Each house has a different owner."
+_ALL_DIFFERENT = re.compile(
+    r"(?:(?:,? and |[,.] )?(?:(?:each|every) \w+ )?"
+    r"(?:is occupied by|has|owns|keeps|drinks|lives in) an? (?:different|unique) \w+)+\.?",
+    re.IGNORECASE,
 )
 _FORMS = (
     "Name the values as they are listed, and say 'is', 'is (not) in house 1', 'is next to', "
@@ -69,11 +83,12 @@ def _lines(text: str) -> list[tuple[int, str]]:
     """Those that state something, each with its number."""
     lines = []
     for number, raw in enumerate(text.lstrip("\ufeff").splitlines(), 1):
-        line = " ".join(raw.split())
+        line = " ".join(raw.replace("**", "").split())
         if len(line) > MAX_LINE:
             raise _unreadable(number, line, f"it is over {MAX_LINE} characters long")
-        if line and not _TITLE.fullmatch(line) and not _QUESTION.fullmatch(line):
-            lines.append((number, line))
+        skipped = (_TITLE, _QUESTION, _TABLE_HEAD, _ALL_DIFFERENT)
+        if line and not any(pattern.fullmatch(line) for pattern in skipped):
+            lines.append((number, _TABLE_ROW.sub(r"\1:\2", line)))
     return lines
 
 
@@ -91,8 +106,8 @@ def _check_opening(number: int, line: str, houses: int, phrases: Phrases) -> Non
     if _BACKWARDS.search(line.lower()):
         raise _unreadable(number, line, "the houses must stand in a row, numbered from the left")
     for sentence in re.split(r"(?<=[.;]) ", line)[1:]:
-        named = (phrases.is_name(value) for *_, value in phrases.mentions(words(sentence)))
-        if any(named) or readings(sentence, houses, phrases):
+        named = [phrases.is_name(value) for *_, value in phrases.mentions(words(sentence))]
+        if any(named) or (named and readings(sentence, houses, phrases)):
             raise _unreadable(number, line, "give each clue a line of its own")
 
 

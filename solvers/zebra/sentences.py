@@ -13,12 +13,14 @@ CARDINALS = words("one two three four five six seven eight nine ten eleven twelv
 
 _LONGEST_SUBJECT = 30  # words
 _IS = "[is|lives|is living|resides]"
+_IS_HAD = "[is|are] [drunk|eaten|smoked|kept|owned|played|driven]"
 _DIRECTLY = "[directly|immediately|just]"
 _SIDE = "[|to the|on the]"
 # Each has a choice of words in square brackets. `{1}` comes before `{0}` where a sentence says it
 # the other way round. A plain "left of" is missing, since puzzles use it in both senses.
 _TYPED = {
-    Form.AT: [f"{{0}} {_IS} [in|at|] {{1}}"],
+    Form.SAME: [f"{{0}} {_IS_HAD} [by|in] {{1}}"],
+    Form.AT: [f"{{0}} {_IS} [in|at|on|] {{1}}", f"{{0}} {_IS_HAD} in {{1}}"],
     Form.NOT_AT: ["{0} [is not|isn't|does not live|doesn't live] [in|at|] {1}"],
     Form.DIRECTLY_LEFT: [
         f"{{0}} {_IS} {_DIRECTLY} {_SIDE} left of {{1}}",
@@ -35,6 +37,14 @@ _TYPED = {
     Form.TWO_BETWEEN: ["there are [|exactly] [two|2] houses between {0} and {1}"],
 }
 _HOUSE = re.compile(r"(?:the )?(?:house (?:number |no )?(\w+)|(\w+)(?: st| nd| rd| th)? house)")
+_PLACES = {
+    "the far left": "the first house",
+    "the far right": "the last house",
+    "the middle": "the middle house",
+}
+_OCCUPANT = re.compile(
+    r"the (?:(?:person|resident|man|woman|one)(?: who lives| living)? in|(?:owner|resident) of) "
+)
 # `words` drops symbols, so "the ~cat owner" would read as its opposite.
 _SYMBOL = re.compile(r"[~¬≠<>=?/]|!(?!$)|(?<!\S)-\w")
 
@@ -77,12 +87,19 @@ def _typed(sentence: Words, houses: int, phrases: Phrases) -> Iterator[Clue]:
         first, second = phrases.value(left), _second(frame, right, houses, phrases)
         if first is not None and second is not None:
             yield Clue(frame.form, *((second, first) if frame.swapped else (first, second)))
-    # "The Dane drinks tea" says that the Dane is the person who drinks tea.
     for cut in range(1, min(len(sentence), _LONGEST_SUBJECT)):
-        first = phrases.value(sentence[:cut])
-        second = phrases.value(("the", "person", "who", *sentence[cut:]))
-        if first is not None and second is not None:
-            yield Clue(Form.SAME, first, second)
+        subject, rest = sentence[:cut], sentence[cut:]
+        first = phrases.value(subject)
+        house = _house(tuple(_OCCUPANT.sub("", " ".join(subject), count=1).split()), houses)
+        if first is None and house is None:
+            continue
+        # "The Dane drinks tea" says that the Dane is the person who drinks tea.
+        for link in ("who", "whose"):
+            second = phrases.value(("the", "person", link, *rest))
+            if second is not None and first is not None:
+                yield Clue(Form.SAME, first, second)
+            if second is not None and house is not None:
+                yield Clue(Form.AT, second, house)
 
 
 def _slots(sentence: Words, frames: Sequence[_Frame]) -> Iterator[tuple[_Frame, Words, Words]]:
@@ -104,7 +121,8 @@ def _second(
 
 def _house(phrase: Words, houses: int) -> int | None:
     """As in "the first house", "the 1st house", "house 1" and "house number one"."""
-    if not (match := _HOUSE.fullmatch(" ".join(phrase))):
+    text = " ".join(phrase)
+    if not (match := _HOUSE.fullmatch(_PLACES.get(text, text))):
         return None
     places = {str(house + 1): house for house in range(houses)}
     if match[1]:

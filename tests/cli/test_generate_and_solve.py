@@ -55,6 +55,18 @@ def test_solve_says_what_is_wrong(tmp_path, capsys):
     assert main(["solve", str(tmp_path / "absent")]) == 2
 
 
+def test_solve_lists_what_it_passed_over_among_equations(tmp_path, capsys):
+    text = (
+        "Sure.\n\nEquations:\nada = 2 +\n  3\nBen has a few more plums.\n{}\nQuery:\nada\nEnjoy it!"
+    )
+    passed = "\nPassed over, as not part of the program:\n  line 1: Sure.\n"
+    passed += "  line 6: Ben has a few more plums.\n  line 10: Enjoy it!\n"
+    status, output = solve(tmp_path, capsys, text.format(""))
+    assert (status, output.endswith(f"read as comments: 6.\n{passed}")) == (0, True)
+    status, output = solve(tmp_path, capsys, text.format("ben > ada"))
+    assert (status, output.endswith(f"line 7: ben > ada\n{passed}")) == (1, True)
+
+
 def test_solve_lists_what_it_passed_over_by_the_files_line_numbers(tmp_path, capsys):
     text = "<think>\nhm\n</think>\nHere it is.\n\nPremises:\nOwl(pip)\nConclusion:\n{}\nEnjoy it!"
     passed = "\nPassed over, as not part of the program:\n  line 4: Here it is.\n"

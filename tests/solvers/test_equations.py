@@ -176,6 +176,8 @@ def test_half_a_query_is_not_solved():
         "ben: 8",
         "ben = (ada + 3",
         "ben = 17 // 2",
+        "ada = 2\nben = 17 // ada",
+        "| Left | Right |\n|---|---|\n| ben | = 17 |",
         "ben = 17 % 9",
         "ben = 2 1/2",
         "ben = 2,5",

@@ -33,6 +33,8 @@ def assignment(targets: Sequence[Expression], value: Expression) -> Statement:
     match targets, value:
         case [Name(name)], Call("IntSort", ()):
             return SortDeclaration(name, (), numbered=True)
+        case [Name(name)], Call("EnumSort", (Number(), Number(), *_) as members):
+            return _sort(name, [Items(members)], False)
         # Z3 gives back the members too: `colours, (red, blue) = EnumSort(...)`.
         case [Name(name), *_], Call("EnumSort" | "IntSort" as kind, arguments):
             return _sort(name, _without_label(arguments), kind == "IntSort")
@@ -43,8 +45,8 @@ def assignment(targets: Sequence[Expression], value: Expression) -> Statement:
         case [Name(name)], Call("Const", (Name(), sort)):
             return FunctionDeclaration(name, (), _union(sort))
         case [Name(name)], _:
-            members = _members(value)
-            return SortDeclaration(name, members) if members else Definition(name, (), value)
+            listed = _members(value)
+            return SortDeclaration(name, listed) if listed else Definition(name, (), value)
         case [Call(name, (Binders(pairs),))], _:
             return Definition(name, tuple(Name(variable) for variable, _ in pairs), value)
         case [Call(name, arguments)], _ if name.lower() not in _CONNECTIVES:

@@ -37,6 +37,7 @@ defined: _DEF WORD "(" _items? ")" ":" "return" expression
 ?expression: implication
     | implication _IFF implication -> iff
     | implication _IF implication _ELSE expression -> conditional
+    | BINDER _REACH expression -> quantified
 ?implication: disjunction (_IMPLIES implication)?
 ?disjunction: exclusive (_OR exclusive)*
 ?exclusive: conjunction | exclusive _XOR conjunction
@@ -52,6 +53,7 @@ defined: _DEF WORD "(" _items? ")" ":" "return" expression
     | WORD "(" comprehension ")" -> call
     | WORD ("[" _expressions "]")+ -> call
     | "(" expression ")"
+    | BINDER "(" expression ")" -> quantified
     | "(" expression "," _expressions ")" -> items
     | "[" _items? "]" -> items
     | "{" _expressions "}" -> items
@@ -66,6 +68,8 @@ clause: _FOR WORD _IN sum (_IF implication)*
 
 WORD: /[0-9](\w|\.+(?=\w)|(?<=[A-Za-z])\.)*(:[0-9][\w.]*)?|\w+(['’]\w+)?|"[^"]+"|'[^']+'/
 MEMBER.2: /[^\W\d]\w+\.[^\W\d]\w+\b(?![.(])/
+BINDER: /[∀∃]\s*\w+(\s*,\s*\w+)*(\s*[∈:]\s*|\s+in\s+)\w+/
+_REACH: /[.:,]/
 _ASSIGN: /:?=(?![=>])/
 _DEF.2: /def\s/
 _LAMBDA.2: /lambda\s/
@@ -165,6 +169,12 @@ class _Builder(Transformer[Token, Statement]):
         )
         binders = [_binders(arguments[:typed])] if typed else []
         return Call(str(name), (*binders, *arguments[typed:]))
+
+    def quantified(self, children: list[Any]) -> Call:
+        binder, body = children
+        *variables, sort = (word for word in re.findall(r"\w+", binder) if word != "in")
+        binders = Binders(tuple((variable, sort) for variable in variables))
+        return Call("ForAll" if binder[0] == "∀" else "Exists", (binders, body))
 
     def items(self, children: list[Any]) -> Items | Binders:
         typed = any(isinstance(child, _Typed) for child in children)

@@ -47,6 +47,7 @@ class Encoding:
             for part in parts_of(formula)
             if isinstance(part, Quantified) and len(part.variable) == 1
         }
+        _check_no_stray_variable(statements[:-1], self._constants)
         self.statements = [(line, self._closed(line, formula)) for line, formula in statements]
         self.declarations = self._declare()
 
@@ -135,6 +136,21 @@ class Encoding:
         symbol = self._symbols.setdefault(key, f"s{len(self._symbols)}")
         texts = [self._term(argument, bound) for argument in arguments]
         return f"({symbol} {' '.join(texts)})" if texts else symbol
+
+
+def _check_no_stray_variable(premises: Sequence[Statement], constants: set[str]) -> None:
+    """After `∃x Owl(x)`, the premise `Bird(x)` may be about that owl, and not about everything."""
+    someone: set[str] = set()
+    for line, formula in premises:
+        if strays := someone.intersection(_named_in_facts(formula)) - constants:
+            why = (
+                f"`{min(strays)}` may mean all, or the one of an earlier `∃`. Give it a quantifier."
+            )
+            raise NoVerdict("syntax", why, [line])
+        inner = formula
+        while isinstance(inner, Quantified) and inner.quantifier != "∀":
+            someone.add(inner.variable)
+            inner = inner.body
 
 
 def _named_in_facts(formula: Formula) -> Iterator[str]:

@@ -39,7 +39,7 @@ unit: (NOT | QUANTIFIER)* primary
     | "{" group "}"
 term: NAME ("(" (_argument ("," _argument)*)? ")")?
 _argument: term | words
-words: NAME NAME+
+words: NAME ("."? NAME)+
 
 AND: /[∧^⋀]|&&?|\/\\|(?i:and)\b/
 OR: /[∨⋁]|\|\|?|\\\/|(?i:or)\b|v\s/
@@ -55,12 +55,13 @@ UNEQUAL: /≠|!=/
 TRUTH: /[⊤⊥]/
 CONNECTIVE.3: /(And|Or|Xor|Implies|Iff|AND|OR|XOR|IMPLIES|IFF)\(/
 BINDER.4: /(?i:forall|exists)\(\s*(\[[\w\s,]+\]|\w+)\s*,(?=\s*[¬~(]|\s*\w+\s*[(=])/
-QUANTIFIER.3: ((SIGN (SHORT | /[^\W\d]\w*/) | WORDS SHORT) MORE* | BRACKETED) END
+QUANTIFIER.3: ((SIGN (SHORT | /[^\W\d]\w*/) | WORDS SHORT) MORE* RANGE? | BRACKETED) END
 BRACKETED: "(" SIGN SHORT MORE* ")" | SIGN "(" SHORT MORE* ")"
 SIGN: /(∀|∃!?|∄)\s*/
 WORDS: /(?i:for ?all|for every|for each|all|there exists|exists?|some)\s+/
 SHORT: /(([a-z]\d*|[u-z]{2,4})(?=[A-Z])|[A-Za-z]_?\d*\b)/
 MORE: /((\s*,\s*|\s+)[u-z]_?\d*\b(?!\s*[=≠])|\s*,\s*[a-z]_?\d*\b(?!\(|\s*[=≠]))/
+RANGE: /\s*∈\s*(\w+\b(?!\()|\{\s*\w+(\s*,\s*\w+)*\s*\})/
 END: /\s*(such that\b|[.:,·•])?/
 NAME: /\w([\w’']|[.-](?=\w))*|"[^"]+"|'[^']+'/
 """
@@ -166,9 +167,11 @@ def _prefixes(token: Token) -> list[Prefix]:
     if not (opening := _OPENING.search(token)):
         return [Prefix(None)]
     quantifier: Quantifier = "∀" if opening["all"] else "∃!" if opening["one"] else "∃"
-    variables = token[opening.end() :].removesuffix("such that")
+    variables, _, limit = token[opening.end() :].removesuffix("such that").partition("∈")
+    names = tuple(re.findall(r"\w+", limit))
+    within = names if "{" in limit else "".join(names)
     dotted = token.type == "QUANTIFIER" and token.endswith(("such that", *".:,·•"))
-    binders = [Prefix(quantifier, name, dotted) for name in re.findall(r"\w+", variables)]
+    binders = [Prefix(quantifier, name, dotted, within) for name in re.findall(r"\w+", variables)]
     if quantifier == "∃!" and len(binders) > 1:
         raise NoVerdict("syntax", "`∃!` takes one variable.")
     return [Prefix(None), *binders] if opening["none"] else binders

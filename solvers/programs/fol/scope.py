@@ -10,12 +10,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from lm_eval_tasks.solvers.programs.fol.tree import (
+    Atom,
     Compound,
     Connective,
+    Equal,
     Formula,
     Not,
     Quantified,
     Quantifier,
+    Term,
 )
 from lm_eval_tasks.solvers.programs.limits import MAX_DEPTH
 from lm_eval_tasks.solvers.programs.parsing import too_deep
@@ -30,6 +33,8 @@ class Prefix(NamedTuple):
     """None for a negation."""
     variable: str = ""
     dotted: bool = False
+    within: str | tuple[str, ...] = ""
+    """The predicate in `∀x ∈ Owl`, or the names in `∀x ∈ {pip, moe}`."""
 
 
 class Leaf(NamedTuple):
@@ -70,7 +75,7 @@ def resolve(group: Group | Leaf, bound: Names = frozenset()) -> Formula:
     for (prefixes, body), used_later in group.units:
         reach = 0
         inner = bound
-        for place, (_, variable, dotted) in enumerate(prefixes, 1):
+        for place, (_, variable, dotted, _) in enumerate(prefixes, 1):
             if dotted or (variable in used_later and variable not in inner):
                 reach = place
             inner |= {variable}
@@ -96,9 +101,20 @@ def _one_by_one(prefix: Prefix, used: Names) -> list[Prefix]:
 
 
 def _prefixed(prefixes: Sequence[Prefix], formula: Formula) -> Formula:
-    for quantifier, variable, _ in reversed(prefixes):
+    for quantifier, variable, _, within in reversed(prefixes):
+        if within:
+            formula = Compound(
+                "→" if quantifier == "∀" else "∧", (_member(variable, within), formula)
+            )
         formula = Quantified(quantifier, variable, formula) if quantifier else Not(formula)
     return formula
+
+
+def _member(variable: str, within: str | tuple[str, ...]) -> Formula:
+    if isinstance(within, str):
+        return Atom(within, (Term(variable),))
+    cases = tuple(Equal(Term(variable), Term(name)) for name in within)
+    return Compound("∨", cases) if cases[1:] else cases[0]
 
 
 def _joined(parts: Sequence[Formula], joints: Sequence[Connective]) -> Formula:

@@ -1,5 +1,6 @@
 """Decide whether a conclusion, its negation or neither follows from the premises."""
 
+import re
 from collections.abc import Sequence
 
 from lm_eval_tasks.solvers.programs.fol.encoding import Encoding, Statement
@@ -7,10 +8,14 @@ from lm_eval_tasks.solvers.programs.limits import FOL_WORK, MODEL_SIZES
 from lm_eval_tasks.solvers.programs.smt import Theory, undecided
 from lm_eval_tasks.solvers.programs.verdict import NoVerdict
 
+_SET = re.compile(r"∈\s*(\w+)")
+_PREDICATE = re.compile(r"\b(\w+) ?\([^(),]+\)")
+
 
 def decide(premises: Sequence[Statement], conclusion: Statement) -> bool | None:
     """True if the conclusion follows, False if its negation does, and None if neither does."""
     statements = [*premises, conclusion]
+    _check_sets(statements)
     encoding = Encoding(statements)
     # Nearly every program takes a small part of the budget, and one that does not is most often
     # one on which Z3 builds an endless model although there is a small one.
@@ -31,6 +36,21 @@ def decide(premises: Sequence[Statement], conclusion: Statement) -> bool | None:
     if not any(allowed):
         raise NoVerdict("contradictory premises", "these cannot all be true.", theory.conflict())
     return None if all(allowed) else allowed[0]
+
+
+def _check_sets(statements: Sequence[Statement]) -> None:
+    """In `∀x ∈ People`, a set that is no predicate elsewhere may mean everything."""
+    if not (bounded := [line for line, _ in statements if "∈" in line.code]):
+        return
+    codes = (_SET.sub("", line.code) for line, _ in statements)
+    predicates = {name.casefold() for code in codes for name in _PREDICATE.findall(code)}
+    for line in bounded:
+        for name in _SET.findall(line.code):
+            if name.casefold() not in predicates:
+                why = (
+                    f"nothing says what is in `{name}`. Write a predicate, as in `{name}(x) → ...`."
+                )
+                raise NoVerdict("syntax", why, [line])
 
 
 def _has_small_model(statements: Sequence[Statement], holds: bool) -> bool:

@@ -19,6 +19,11 @@ _STAND_IN = re.compile(r"[f-z]\d*|(?:some|any|every)(?:thing|one|body)|thing|per
 
 def decide(statements: Sequence[Statement], query: Statement) -> bool | None:
     """True if the query is derived, False if its opposite is, and None if neither is."""
+    statements = [
+        (line, Rule(body, rule.head))
+        for line, rule in statements
+        for body in (rule.body, *rule.other_bodies)
+    ]
     for line, rule in statements:
         if any(atom.sign is None for atom in rule.body + rule.head):
             raise NoVerdict("syntax", "the last argument must be True or False.", [line])

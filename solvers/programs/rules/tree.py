@@ -21,7 +21,11 @@ class Rule:
     body: tuple[Atom, ...]
     """Empty for a fact."""
     head: tuple[Atom, ...]
+    other_bodies: tuple[tuple[Atom, ...], ...] = ()
+    """Those after `||`. Each is enough for the head."""
 
     def __str__(self) -> str:
-        sides = (" && ".join(map(str, side)) for side in (self.body, self.head) if side)
-        return " >>> ".join(sides)
+        head, *bodies = (
+            " && ".join(map(str, s)) for s in (self.head, self.body, *self.other_bodies)
+        )
+        return f"{' || '.join(bodies)} >>> {head}" if self.body else head

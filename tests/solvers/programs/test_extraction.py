@@ -128,6 +128,8 @@ def test_same_program_ignores_only_glosses_and_white_space():
         ("Predicates:\nBig($x, bool)\n" + rules(["Big(a, True)"], "Big(a, True)"), "rules"),
         (constraints(["s = EnumSort([a])"]), "constraints"),
         ("s = EnumSort([a])", "constraints"),
+        ('{"facts": ["Big(a, True)"], "query": "Big(a, True)"}', "rules"),
+        ('{"premises": ["Big(a)"], "conclusion": "Big(a)"}', "fol"),
         ("There are 2 houses.\n - Name: `Ada`, `Bruno`\n## Clues:\n1. Ada is first.", None),
         ("", None),
     ],

@@ -7,6 +7,7 @@ import pytest
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.programs import score_program
 from lm_eval_tasks.solvers.programs import check_options, extract_program, run_program
+from lm_eval_tasks.solvers.programs.extraction import extract
 from tests.solvers.programs.writing import fol, outcome, rules
 from tests.support.runs import run
 
@@ -39,6 +40,16 @@ def test_the_shared_cases(cases):
         (["∀X (Eel(x) → Fish(X))"], GOAL, "syntax"),
         (["∀p Eel(p)", "Eel(p) → Fish(p)"], GOAL, "syntax"),
         (["Fish(moe, False)"], GOAL, "B"),
+        (["∃x Eel(x)", "Fish(x)"], GOAL, "syntax"),
+        (["∃x Eel(x)", "Eel(x) → Fish(x)"], "∃x Fish(x)", "A"),
+        (["∀x ∈ Eel: Fish(x)", FACT], GOAL, "A"),
+        (["∀x ∈ Eel: Fish(x)", "Eel(lou)"], GOAL, "C"),
+        (["∃x ∈ Eel (¬Fish(x))"], RULE, "B"),
+        (["∀x, y ∈ Eel. Likes(x, y)", FACT], "Likes(moe, lou)", "C"),
+        (["∃x ∈ {moe, lou} Fish(x)", "¬Fish(lou)"], GOAL, "A"),
+        (["∀x ∈ Animals (Fish(x))"], GOAL, "syntax"),
+        (["∀x ∈ Eels (Fish(x))", FACT], GOAL, "syntax"),
+        (["∀y ∀x ∈ Eel(y) → Fish(x)", FACT], GOAL, "syntax"),
     ],
 )
 def test_a_formula_means_what_a_logician_means(premises, conclusion, expected):
@@ -83,6 +94,47 @@ def test_a_formula_that_is_not_the_whole_conclusion_is_not_taken_for_it(words):
 def test_an_abandoned_start_adds_no_premise(opening):
     reply = f"{opening}\n∀x Fish(x)\nLet me redo this.\n{opening}\n{RULE}\nConclusion:\n{GOAL}"
     assert outcome(reply, "fol") == "C"
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("All eels are fish.", "syntax"),
+        ("Moe is an eel.", "C"),
+        ("Moe is an eel, so perhaps a fish.", "C"),
+        ("That settles it.", "C"),
+    ],
+)
+def test_a_sentence_outside_the_fence_may_be_a_premise(words, expected):
+    assert outcome(fol(["```", FACT, "```", words], GOAL), "fol") == expected
+
+
+@pytest.mark.parametrize(
+    ("documented", "conclusion", "expected"),
+    [(FACT, GOAL, "syntax"), (FACT, "Old(moe)", "C"), ("Eel(animal)", "∃x Fish(x)", "C")],
+)
+def test_a_fact_among_the_predicates_is_reported_if_it_matters(documented, conclusion, expected):
+    assert outcome(f"Predicates:\n{documented}\n{fol([RULE], conclusion)}", "fol") == expected
+
+
+def test_a_comment_in_place_of_a_premise_is_listed():
+    reply = fol(["# Moe", FACT, "# All eels are fish"], GOAL)
+    assert extract(reply, "fol").passed_over == [4]
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        (f'"premises": ["{RULE}", "{FACT}"]', "A"),
+        (f'"premises": ["{FACT}"], "answer": "{RULE}"', "C"),
+        (f'"premises": ["{FACT}"], "background": ["{RULE}"]', "syntax"),
+        (f'"premises": ["{RULE}"], "premises": ["{FACT}"]', "syntax"),
+        (f'"premises": [{{"formula": "{GOAL}", "negated": true}}]', "syntax"),
+        (rf'"premises": ["\top", "\neg {GOAL}"]', "syntax"),
+    ],
+)
+def test_json_is_read_only_if_all_of_it_is_understood(fields, expected):
+    assert outcome(f'{{"conclusion": "{GOAL}", {fields}}}', "fol") == expected
 
 
 def test_a_formula_above_the_first_heading_counts():

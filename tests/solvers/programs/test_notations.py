@@ -91,10 +91,27 @@ def test_headings(first, last):
         "**Rule 1:** Calm($x, True)\n  >>> Warm($x, True)",
         "Calm(the_yak) >>> Warm(TheYak)",
         "Big(Yak). Warm(Yak).",
+        "∀x (Calm(x) ∧ Calm(Yak) → Warm(x))",
+        "Big($x) && Old($x) || Calm($x) >>> Warm($x)",
+        "if Big($x) or Calm($x) then Warm($x)",
     ],
 )
 def test_a_rule(rule):
     assert outcome(rules(["Calm(Yak, True)", "Rules:", rule], "Warm(Yak, False)?"), "rules") == "B"
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ("Big($x) && (Old($x) || Calm($x)) >>> Warm($x)", "C"),
+        ("Calm($x) >>> Warm($x) || Big($x)", "syntax"),
+        ("Warm(Yak) || Big(Yak)", "syntax"),
+        ("!(Big($x) || Calm($x)) >>> Warm($x)", "syntax"),
+        (" && ".join(["(Big($x) || Calm($x))"] * 5) + " >>> Warm($x)", "limit reached"),
+    ],
+)
+def test_alternatives_stand_only_in_a_condition(rule, expected):
+    assert outcome(rules(["Calm(Yak)", rule], "Warm(Yak)"), "rules") == expected
 
 
 RUNNERS = "runners = EnumSort([Ida, Jo, Kit])\nplaces = EnumSort([1, 2, 3])"
@@ -134,6 +151,9 @@ def test_declarations(declarations):
     [
         f"assert {ORDER}",
         "3 - place(Jo) == 1",
+        "place(Ida) == 1\n|place(Jo) - place(Ida)| == 1",
+        "∀r ∈ runners (place(r) == 2)",
+        "∃a, b:runners. a == Jo ∧ place(a) == 2 ∧ place(b) == 1",
         "constraints = [\n    place(Ida) == 1,\n    place(Jo) == 2,\n]",
         "Abs(place(Jo) +\n    1) == 3",
         "solver.add(z3.And(place(Ida) == 1), place(Jo) == 2)",
@@ -174,6 +194,9 @@ def test_the_questions_condition_may_stand_under_options():
     asked = "Question ::: If Jo beats Kit, which must be true?\nplace(Jo) < place(Kit)"
     assert race(order="place(Ida) < place(Jo)", asked=asked) == "C"
     assert race(order="place(Ida) < place(Jo)", asked="Given: place(Jo) < place(Kit)") == "C"
+    assert race(asked="Question: place(Jo) < place(Kit)") == "syntax"
+    assert race(asked="We also assume late(Jo) here.") == "syntax"
+    assert race(asked="Question: If place(Ida) == 1, which must be true?") == "C"
     assert race(asked="We also add place(Jo) < place(Kit) here.") == "syntax"
     assert race(order="place(Ida) < place(Jo)") == "no option holds"
 

@@ -34,7 +34,7 @@ def test_verdicts(recorded, name, language, verdicts, right):
         ("folio_llama-3", "fol", 3, 3),
         ("folio_llama-3.1-70b", "fol", 173, 115),
         ("proofwriter_gemini-1.5-flash", "rules", 596, 587),
-        ("proofwriter_llama-3", "rules", 55, 41),
+        ("proofwriter_llama-3", "rules", 56, 42),
         ("ar_lsat_gpt-4o", "constraints", 68, 65),
         ("ar_lsat_deepseek-r1", "constraints", 56, 52),
     ],
