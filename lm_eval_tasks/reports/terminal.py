@@ -13,7 +13,7 @@ from lm_eval_tasks.reports.task_tables import METHOD, extent, task_tables
 
 WIDTH, HEIGHT = 120, 40
 _GAP = 2
-_NARROWEST_LABEL, _WIDEST_LABEL, _WIDEST_HEADER = 24, 60, 12
+_NARROWEST_LABEL, _WIDEST_LABEL, _WIDEST_HEADER = 24, 60, 13
 _FEWEST_WARNINGS = 6
 """Lines that they get even where the tables alone fill the screen."""
 
