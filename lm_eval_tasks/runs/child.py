@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
@@ -18,32 +18,42 @@ _LINGER_SECONDS = 1
 def execute(command: Sequence[str], secrets: Sequence[str]) -> int:
     """Its exit status. Its output goes to standard error, less the secrets."""
     output = subprocess.PIPE if secrets else 2  # a pipe would cost it its progress bar
-    process = subprocess.Popen(
-        command, stdout=output, stderr=subprocess.STDOUT, start_new_session=True
-    )
-    relay = threading.Thread(target=_relay, args=(process.stdout, secrets), daemon=True)
-    with _guarded(process):
+    with _guard() as enrol:
+        process = subprocess.Popen(
+            command,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            preexec_fn=enrol,
+        )
+        relay = threading.Thread(target=_relay, args=(process.stdout, secrets), daemon=True)
         relay.start()
-        process.wait()
+        waiter = threading.Thread(target=process.wait, daemon=True)  # it reaps after Ctrl-C too
+        waiter.start()
+        waiter.join()
     relay.join(guard.GRACE_SECONDS)  # a process that left the group may hold the pipe for ever
     return process.returncode
 
 
 @contextmanager
-def _guarded(process: subprocess.Popen[bytes]) -> Iterator[None]:
-    """The guard is a process of its own, as nothing in this one runs after SIGKILL."""
+def _guard() -> Iterator[Callable[[], object] | None]:
+    """The guard is a process of its own, as nothing in this one runs after SIGKILL.
+
+    The child calls what this yields before it starts, so that it is never unguarded.
+    """
     if os.name != "posix":  # no process groups
-        yield
+        yield None
         return
-    command = [sys.executable, "-I", "-S", guard.__file__, str(process.pid)]
+    command = [sys.executable, "-I", "-S", guard.__file__]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watcher:
+        assert watcher.stdin
+        pipe = watcher.stdin.fileno()
         try:
-            yield
+            yield lambda: os.write(pipe, b"%d\n" % os.getpid())
             watcher.communicate(str(_LINGER_SECONDS).encode())
         finally:
-            if watcher.stdin:
-                watcher.stdin.close()
-            process.wait()
+            watcher.stdin.close()
+            watcher.wait()
 
 
 def _relay(pipe: IO[bytes] | None, secrets: Sequence[str]) -> None:

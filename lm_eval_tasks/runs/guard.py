@@ -1,6 +1,6 @@
 """A program that ends a process group once its input closes, as it does when its parent dies.
 
-Its argument is the group. Its input is how many seconds the group gets between SIGTERM and SIGKILL.
+Its input is a line with the group, and then the seconds that it gets between SIGTERM and SIGKILL.
 """
 
 import os
@@ -23,4 +23,5 @@ def end_group(group: int, seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    end_group(int(sys.argv[1]), float(sys.stdin.read() or GRACE_SECONDS))
+    if leader := sys.stdin.readline():
+        end_group(int(leader), float(sys.stdin.read() or GRACE_SECONDS))
