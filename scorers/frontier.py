@@ -96,8 +96,10 @@ def estimate(trials: Sequence[Trial]) -> Frontier:
     elif centre < easiest:
         bounds = (None, None, max(high, easiest))
 
+    stated = next(filter(None, bounds))
+
     def distance(trial: Trial) -> float:
-        return abs(math.log(trial.difficulty / centre))
+        return abs(math.log(trial.difficulty / stated))
 
     nearest = min(trials, key=lambda trial: (distance(trial), trial.level))
     near = [trial for trial in trials if distance(trial) <= distance(nearest) + _NEAR]
