@@ -137,11 +137,11 @@ def test_when_a_revision_is_kept_and_when_the_loop_stops(kinds, logic, expected,
     assert (steps(result), result.scores["puzzle_acc"]) == (expected, accuracy)
 
 
-def test_200_problems_take_eight_calls_and_the_judges_order_is_even(tmp_path):
+def test_200_problems_take_seven_calls_and_the_judges_order_is_even(tmp_path):
     logic, cache = {"sizes": ["2x2"], "count": 200}, str(tmp_path / "cache")
     model = Scripted(looper(first="broken", then="good", judge="broken"))
     result = run(model, PP, logic, use_cache=cache)
-    assert len(model.calls) == 8
+    assert len(model.calls) == 7  # of eight turns: three judges have two orders, so one is cached
     assert steps(result) == "formulate" + " refine judge" * 3 + " backup"
     places = [turn["new_is"] for t in result.transcripts for turn in t["turns"] if "new_is" in turn]
     assert places.count("A") / len(places) == pytest.approx(0.5, abs=0.07)
