@@ -102,7 +102,7 @@ def kept(benchmark, *planted):
         (MathGap, ("transfer",), 6, 400),
         (GeneratedQuestions, ("proofwriter",), 4, 200),
         (GeneratedQuestions, ("folio",), 2, 30),
-        (GeneratedQuestions, ("ar_lsat",), 5, 45),  # the games that the first 40 are about
+        (GeneratedQuestions, ("ar_lsat",), 5, 44),  # number 43 shares a game with number 31
     ],
 )
 def test_a_reordered_test_problem_is_left_out(kind, arguments, level, tested):
