@@ -12,7 +12,7 @@ from typing import Any
 
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.conclusions import STARTS_WALK, concluded, displayed, endorsed
-from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, outcome_of
+from lm_eval_tasks.scorers.grades import NO_ANSWER, WITHHELD, Grade, Metric, outcome_of
 from lm_eval_tasks.scorers.keywords import keyword_starts
 from lm_eval_tasks.scorers.options import NONE, Letters, Mention, Options, without_markup
 from lm_eval_tasks.scorers.thinking import answer_text
@@ -75,7 +75,7 @@ def grade_choice(reply: str, problem: Mapping[str, Any], *, cut_off: bool | None
     """Grade a reply to a problem with `options` such as `A) True`, and its letter as `answer`."""
     letter = read_choice(reply, problem["options"], cut_off=cut_off)
     gold = str(problem["answer"]).strip().upper()
-    if gold not in {option[0] for option in problem["options"]}:
+    if problem["answer"] != WITHHELD and gold not in {option[0] for option in problem["options"]}:
         raise LogicError(f"the problem's answer {problem['answer']!r:.60} is no option's letter")
     right = letter == gold
     scores = {"acc": float(right), "no_answer": float(letter is None)}

@@ -32,6 +32,8 @@ class Metric:
 
 
 NO_ANSWER = Metric("no_answer", higher_is_better=False)
+WITHHELD = "(withheld)"
+"""Stands for the gold where only a grade's answer is wanted."""
 
 
 @dataclass(frozen=True)
