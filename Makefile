@@ -21,7 +21,7 @@ demo: $(READY)
 	@echo "The page is runs/demo/report.html"
 
 test: $(READY)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # vLLM pins its own torch, so it gets an environment of its own.
 test-gpu:

@@ -58,3 +58,9 @@ def released(tmp_path):
     folder = _folder("LM_EVAL_LOGIC_RELEASED", "the files that earlier releases wrote")
     shutil.unpack_archive(folder / "released-edf7430.tar.gz", tmp_path / "released")
     return tmp_path / "released"
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files go first, so that no worker is left alone with one at the end."""
+    slow = ("test_installation.py", "test_docs.py", "test_real_models.py", "test_journal.py")
+    items.sort(key=lambda item: item.path.name not in slow)

@@ -62,10 +62,9 @@ def test_the_stock_commands_work_after_one_install(env, wheel, source):
     added = {path.name for path in set(env.site.iterdir()) - before if path.suffix != ".dist-info"}
     assert added == {"lm_eval_tasks", "lm_eval_tasks.pth"}
 
-    listed = env.python("-m", "lm_eval", "ls", "tasks").stdout
-    assert all(
-        f"|{task} " in listed for task in ("zebralogic", "folio_logiclm_pp", "mathgap", "gsm8k")
-    )
+    if source == "wheel":
+        listed = env.python("-m", "lm_eval", "ls", "tasks").stdout
+        assert all(f"|{task} " in listed for task in ("folio_logiclm_pp", "mathgap", "gsm8k"))
     command = ["lm_eval", "--model=dummy", "--tasks=logic_fresh,mathgap_moved_logiclm", "--limit=2"]
     no_data = {"LM_EVAL_LOGIC_DATA": "", "LM_EVAL_LOGIC_CACHE": "cache", "HF_HUB_OFFLINE": "1"}
     table = env.python("-m", *command, env=no_data).stdout

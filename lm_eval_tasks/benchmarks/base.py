@@ -9,7 +9,7 @@ from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.own.rows import Shape
-from lm_eval_tasks.scorers.grades import Grade, Metric
+from lm_eval_tasks.scorers.grades import WITHHELD, Grade, Metric
 from lm_eval_tasks.scorers.shallow import ShallowRule
 from lm_eval_tasks.scorers.voting import plurality
 from lm_eval_tasks.settings import Configurable
@@ -105,7 +105,7 @@ class Benchmark(Configurable, ABC):
 
     def read(self, problem: Problem, text: str) -> Any:
         """The answer that a reply gives, or None. It must not depend on the gold."""
-        return self.grade({**problem, **dict.fromkeys(self.gold)}, text).answer
+        return self.grade({**problem, **dict.fromkeys(self.gold, WITHHELD)}, text).answer
 
     def states_answer(self, problem: Problem, reply: str) -> bool:
         """Whether a follow-up reply replaces the model's earlier answer."""
