@@ -154,7 +154,7 @@ class Benchmark(Configurable, ABC):
             return
         try:
             answer = self.read(problem, self.target(problem))
-        except (TypeError, ValueError, AttributeError):  # its grade needs the gold
+        except (TypeError, ValueError, AttributeError, LogicError):  # its grade needs the gold
             answer = None
         if answer is None:
             raise LogicError(
