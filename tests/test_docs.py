@@ -55,7 +55,8 @@ def test_the_commands_run(page, data, tmp_path, monkeypatch):
     printed = ""
     for language, block in BLOCK.findall(page.read_text()):
         if language == "bash":
-            printed = "".join(run_shell(block, monkeypatch))
+            smaller = block.replace("SmolLM2-360M", "SmolLM2-135M")
+            printed = "".join(run_shell(smaller, monkeypatch))
         elif language == "python":
             (tmp_path / "example.py").write_text(block)
             runpy.run_path("example.py")
