@@ -12,7 +12,7 @@ from lm_eval_tasks.engine.guards import Guards
 from lm_eval_tasks.engine.jobs import Job, Work
 from lm_eval_tasks.engine.likelihoods import loglikelihoods
 from lm_eval_tasks.engine.progress import Progress
-from lm_eval_tasks.engine.stores import JournalStore, Store
+from lm_eval_tasks.engine.stores import JournalStore, Spare, Store
 from lm_eval_tasks.engine.tally import Tally
 from lm_eval_tasks.scorers.programs import ProgramGrade, lost_program
 from lm_eval_tasks.solvers.programs import limits
@@ -185,8 +185,8 @@ class Driver:
 
     def _weigh(self) -> None:
         waiting, self._to_weigh = self._to_weigh, []
-        journal = next((store for store in self._stores if isinstance(store, JournalStore)), None)
-        scores = loglikelihoods(self._backend, journal, [pairs for _, pairs in waiting])
+        journals = (store for store in self._stores if isinstance(store, (JournalStore, Spare)))
+        scores = loglikelihoods(self._backend, next(journals, None), [own for _, own in waiting])
         for (job, _), own in zip(waiting, scores, strict=True):
             self._answer(job, own)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from lm_eval_tasks.engine.backend import Backend, Call, Completion
-from lm_eval_tasks.engine.stores import JournalStore
+from lm_eval_tasks.engine.stores import Store
 
 Options = Sequence[tuple[Call, str]]
 """One prompt, with each of its continuations."""
@@ -14,14 +14,13 @@ _BETWEEN_SAVES = 256
 
 
 def loglikelihoods(
-    backend: Backend, store: JournalStore | None, requests: Sequence[Options]
+    backend: Backend, store: Store | None, requests: Sequence[Options]
 ) -> list[list[float]]:
     if store is None:
         return _ask(backend, requests)
     calls = [replace(own[0][0], kwargs={"continuations": [c for _, c in own]}) for own in requests]
-    saved = {at: store.journal.find(store.key(call)) for at, call in enumerate(calls)}
+    saved = {at: store.find(call) for at, call in enumerate(calls)}
     found = {at: json.loads(reply.text) for at, reply in saved.items() if reply}
-    store.found += len(found)
     missing = [at for at in saved if at not in found]
     for start in range(0, backend.most(len(missing)), _BETWEEN_SAVES):
         batch = missing[start : start + _BETWEEN_SAVES]

@@ -3,7 +3,9 @@
 import logging
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -11,7 +13,7 @@ from lm_eval_tasks.engine.backend import Call, Completion, Receive
 from lm_eval_tasks.engine.decoding import Decoding
 from lm_eval_tasks.errors import LogicError, excerpt
 from lm_eval_tasks.harness.backends.base import HarnessBackend, Listener, is_stock, replaced
-from lm_eval_tasks.harness.backends.client import Client, Request
+from lm_eval_tasks.harness.backends.client import NO_ECHO, Client, Request
 from lm_eval_tasks.harness.backends.sampling_switch import SWITCH, SamplingSwitch
 from lm_eval_tasks.secrets import redact, secrets_in, without_login
 
@@ -72,11 +74,15 @@ class BatchedApi(HarnessBackend):
         return SWITCH | kwargs if self._switch.needed and kwargs["do_sample"] else kwargs
 
     def former_kwargs(self, call: Call) -> dict[str, Any] | None:
-        return SWITCH | call.kwargs if call.kwargs["do_sample"] else None
+        return SWITCH | call.kwargs if call.kwargs.get("do_sample") else None
 
     def loglikelihoods(self, pairs: Sequence[tuple[Call, str]]) -> list[float]:
-        with self._without_keys(f"{pairs[0][0].task}: no log-likelihoods"):
-            return super().loglikelihoods(pairs)
+        subject = f"{pairs[0][0].task}: no log-likelihoods"
+        with self._without_keys(subject):
+            scores = super().loglikelihoods(pairs)
+        if not any(scores):  # where a server ignores `echo`, the harness sums over no tokens
+            raise LogicError(f"{subject}: {NO_ECHO}.")
+        return scores
 
     def generate_until(self, calls: Sequence[Call], listener: Listener | None = None) -> list[str]:
         with self._without_keys(f"{calls[0].task}: no replies"):
@@ -145,6 +151,13 @@ class Api(BatchedApi):
         if errors:
             raise errors[0]
 
+    def loglikelihoods(self, pairs: Sequence[tuple[Call, str]]) -> list[float]:
+        if self.tokenizer is None or not is_stock(self.model, "_loglikelihood_tokens"):
+            return super().loglikelihoods(pairs)
+        self._patches = self._patches or self._patch()
+        with replaced(self.model, "_loglikelihood_tokens", partial(self._weigh, pairs[0][0].task)):
+            return super().loglikelihoods(pairs)
+
     def wind_down(self, receive: Receive) -> None:
         self._client.stopping.set()
         if self._in_flight:
@@ -177,6 +190,18 @@ class Api(BatchedApi):
         except Exception as error:  # noqa: BLE001  # `collect` raises it
             self._ended.put((call, error))
 
+    def _weigh(
+        self, task: str, requests: Sequence[tuple[object, list[int], list[int]]], **_: object
+    ) -> list[tuple[float, bool]]:
+        """In place of the harness's method, which soon gives up and cuts long prompts."""
+        tokens = [context + ending for _, context, ending in requests]
+        lengths = [len(context) for _, context, _ in requests]
+        pool = ThreadPoolExecutor(self.connections, _THREAD)
+        try:
+            return list(pool.map(partial(self._client.weigh, task), tokens, lengths))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
     def _patch(self) -> ExitStack:
         patches = ExitStack()
         patches.enter_context(replaced(self.model, "_create_payload", self._client.create_payload))
@@ -188,4 +213,4 @@ class Api(BatchedApi):
 
 
 def _from_other_threads(record: logging.LogRecord) -> bool:
-    return record.threadName != _THREAD
+    return not str(record.threadName).startswith(_THREAD)

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from lm_eval_tasks.harness.backends.parameters import Changes, as_settings, chan
 
 logger = logging.getLogger(__name__)
 
+NO_ECHO = "the server returns no log-probabilities of the prompt. Use the task that ends in _direct"
 _WARNING_SECONDS = 60
 _SUSPICIOUS_REFUSALS = 8
 
@@ -58,6 +60,7 @@ class Client:
     def complete(self, request: Request) -> Completion:
         """The reply or the refusal. A LogicError if the server stays down, or the run stops."""
         patience, start = Patience(self._model.max_retries), time.monotonic()
+        subject = f"{request.task}: no reply to {request.problem_id}"
         changes = self._changes.get(request.task, {})
         reasons: dict[str, Fault] = {}
         while not isinstance(outcome := self._send(request, changes), Completion):
@@ -67,12 +70,12 @@ class Client:
                 if wait is None and fault.kind in ("failing", "busy") and self._is_one_prompts():
                     return self._refusal(fault)
                 if wait is None or self._pause(fault, wait):
-                    raise self._given_up(request, fault, time.monotonic() - start)
+                    raise self._given_up(subject, fault, start)
             elif more := next_change(fault, getattr(self._thread, "payload", {}), changes):
                 reasons |= dict.fromkeys(more.keys() - changes.keys(), fault)
                 changes = more
             elif self._refuses_all():
-                raise self._given_up(request, replace(fault, kind="fatal"), 0)
+                raise self._given_up(subject, replace(fault, kind="fatal"), start)
             else:
                 return self._refusal(fault, *reasons.values())
         self._refused_in_a_row = 0
@@ -85,16 +88,43 @@ class Client:
         refusal = outcome.refusal and self._quote(outcome.refusal)
         return replace(outcome, changes=as_settings(changes), refusal=refusal)
 
-    def _send(self, request: Request, changes: Changes) -> Completion | Fault:
-        self._thread.changes = changes
+    def weigh(self, task: str, tokens: list[int], context: int) -> tuple[float, bool]:
+        """The log-likelihood of the tokens after the first `context`, as the harness has it."""
+        patience, start = Patience(self._model.max_retries), time.monotonic()
+        while isinstance(outcome := self._send_to_weigh(tokens, context), Fault):
+            wait = patience.next_wait(outcome, self._last_reply)
+            if wait is None or self._pause(outcome, wait):
+                raise self._given_up(f"{task}: no log-likelihoods", outcome, start)
+        self._last_reply = time.monotonic()
+        return outcome
+
+    def _send_to_weigh(self, tokens: list[int], context: int) -> tuple[float, bool] | Fault:
+        body = self._post([tokens], generate=False)
+        if isinstance(body, Fault):
+            return replace(body, kind="fatal") if body.kind == "refused" else body
+        with suppress(LookupError, TypeError, ValueError):
+            ((score, greedy),) = self._model.parse_logprobs(body, [tokens], [context])
+            return score, greedy
         try:
-            body = self._model.model_call(
-                request.messages, generate=True, gen_kwargs=self._prepare(request.kwargs)
-            )
+            read_body(body)
+        except NoReplyError:
+            return Fault.of_body(body)
+        return Fault("fatal", NO_ECHO)
+
+    def _post(self, messages: Any, **options: Any) -> Any:
+        """The response's body, or a Fault."""
+        try:
+            return self._model.model_call(messages, **options)
         except Exception as error:
             if fault := Fault.of_error(error):
                 return fault
             raise
+
+    def _send(self, request: Request, changes: Changes) -> Completion | Fault:
+        self._thread.changes = changes
+        body = self._post(request.messages, generate=True, gen_kwargs=self._prepare(request.kwargs))
+        if isinstance(body, Fault):
+            return body
         try:
             reply = read_body(body)
         except NoReplyError:
@@ -133,12 +163,12 @@ class Client:
         said = " Before that: ".join(dict.fromkeys(map(self._quote, faults[:2])))
         return Completion("", finish="refused", refusal=said)
 
-    def _given_up(self, request: Request, fault: Fault, seconds: float) -> LogicError:
+    def _given_up(self, subject: str, fault: Fault, start: float) -> LogicError:
+        seconds = time.monotonic() - start
         tried = "" if fault.kind == "fatal" else f", after {seconds:.0f} s of trying"
         advice = " If replies take long, raise timeout in --model_args." * (fault.kind == "slow")
         return LogicError(
-            f"{request.task}: no reply to {request.problem_id} from "
-            f"{self._quote(self._model.base_url or self._model.model)}{tried}: "
+            f"{subject} from {self._quote(self._model.base_url or self._model.model)}{tried}: "
             f"{self._quote(fault)}.{advice}"
         )
 
