@@ -9,7 +9,6 @@ property of the context says anything about the answer.
 from collections.abc import Sequence
 from typing import TypedDict
 
-from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.draws import Draws
 
 LETTERS = "ABC"
@@ -34,11 +33,6 @@ class Question(TypedDict):
     options: list[str]
     answer: str
     program: str
-
-
-def check_range(level: int, low: int, high: int, meaning: str) -> None:
-    if not low <= level <= high:
-        raise LogicError(f"levels: {level} is outside {low} to {high:,} ({meaning})")
 
 
 def label_of(family: str, levels: Sequence[int], level: int, seed: int, index: int) -> int:

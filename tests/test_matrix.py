@@ -9,15 +9,13 @@ import yaml
 from lm_eval import simple_evaluate
 from lm_eval.tasks import TaskManager
 
-from lm_eval_tasks.conversation import Loglikelihoods, Solve
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.logic_lm import LogicLM
 from lm_eval_tasks.recipe import build_method
-from lm_eval_tasks.scorers.programs import score_program
-from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.tasks import table
 from tests.runs.saving import printed, rescored, save
+from tests.support.conversations import prompts_asked
 from tests.support.runs import Scripted
 
 SETTINGS = {"samples": 2, "rounds": 1}
@@ -125,21 +123,6 @@ def test_own_problems_and_prompts_are_labelled_and_need_no_file_later(
         assert f"Problem {problems[name][1]['id']}, in my words." in samples.read_text()
 
 
-def prompts(method, problem, reply):
-    conversation, result, asked = method.start(problem), None, []
-    while True:
-        try:
-            request = conversation.send(result)
-        except StopIteration:
-            return asked
-        if isinstance(request, Solve):
-            result = score_program(request.program, request.problem, request.language)
-        else:
-            asked.append(request.prompt)
-            weighs = isinstance(request, Loglikelihoods)
-            result = [0.0] * len(request.continuations) if weighs else [Reply(reply)]
-
-
 def with_other_gold(benchmark, problem):
     changed = problem | {key: [] for key in benchmark.gold if key in problem}
     if "twin" in problem:
@@ -156,7 +139,7 @@ def test_the_gold_changes_no_prompt_but_the_oracles(methods, problems, name):
     changed = with_other_gold(method.benchmark, problem)
     assert method.benchmark.target(changed) != method.benchmark.target(problem)
     reply = right_reply(method, problem)
-    same = prompts(method, changed, reply) == prompts(method, problem, reply)
+    same = prompts_asked(method, changed, [reply]) == prompts_asked(method, problem, [reply])
     assert same != name.endswith("_oracle_verify")
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 from lm_eval.tasks import TaskManager
 
-from lm_eval_tasks.conversation import Loglikelihoods, Solve
-from lm_eval_tasks.scorers.programs import score_program
+from tests.support.conversations import prompts_asked
 
 PINS = json.loads(Path(__file__).with_name("pins.json").read_text())
 MANAGER = TaskManager(include_defaults=False)
@@ -18,22 +17,8 @@ REPLIES = ["f(1", "f(2", '{"solution": {}}']
 
 def prompts(task, problem):
     """Every prompt of a conversation with a model that never gets anything right."""
-    conversation = task.method.start(problem)
-    result, asked = None, []
-    while True:
-        try:
-            request = conversation.send(result)
-        except StopIteration:
-            return asked
-        if isinstance(request, Solve):
-            result = score_program(request.program, request.problem, request.language)
-            continue
-        prompt = request.prompt
-        asked.append([prompt.text, prompt.examples, prompt.history, prompt.budget, prompt.stop])
-        reply = REPLIES[(len(asked) - 1) % 3]
-        result = (
-            [0.0] * len(request.continuations) if isinstance(request, Loglikelihoods) else [reply]
-        )
+    asked = prompts_asked(task.method, problem, REPLIES)
+    return [[p.text, p.examples, p.history, p.budget, p.stop] for p in asked]
 
 
 def pin(name):

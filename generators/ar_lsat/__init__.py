@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import TypedDict
 
-from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.ar_lsat.games import GRAMMARS, Game, draw_game
 from lm_eval_tasks.generators.ar_lsat.program import LETTERS, Coder
 from lm_eval_tasks.generators.ar_lsat.questions import OPTIONS, Aim, Asker, Question
 from lm_eval_tasks.generators.ar_lsat.themes import THEMES, draw_names
 from lm_eval_tasks.generators.ar_lsat.wording import Writer
 from lm_eval_tasks.generators.draws import Draws
+from lm_eval_tasks.generators.levels import check_range
 
 __all__ = [
     "COUNT",
@@ -58,11 +58,7 @@ class GameProblem(TypedDict):
 
 
 def check_level(level: int) -> None:
-    if type(level) is not int or not MIN_LEVEL <= level <= MAX_LEVEL:
-        raise LogicError(
-            f"levels: the number of people in a game is a whole number from {MIN_LEVEL} to "
-            f"{MAX_LEVEL}, not {level!r}"
-        )
+    check_range(level, MIN_LEVEL, MAX_LEVEL, "the number of people in a game")
 
 
 def token_budget(level: int) -> int:

@@ -5,6 +5,7 @@ from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.generators.folio.arguments import draw_arguments
 from lm_eval_tasks.generators.folio.vocabulary import GROUPS
 from lm_eval_tasks.generators.folio.wording import about_group, about_person, some_or_all
+from lm_eval_tasks.generators.levels import check_range
 from lm_eval_tasks.generators.three_way import LANES, LETTERS, NAMES, Question
 
 VERSION = 1
@@ -17,7 +18,7 @@ GROUP_SHARE = 1 / 3
 
 
 def check_level(level: int) -> None:
-    three_way.check_range(level, 2, MAX_LEVEL, "the premises that the proof needs")
+    check_range(level, 2, MAX_LEVEL, "the premises that the proof needs")
 
 
 def token_budget(level: int) -> int:

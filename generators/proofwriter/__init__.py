@@ -4,6 +4,7 @@ from itertools import accumulate, pairwise
 
 from lm_eval_tasks.generators import three_way
 from lm_eval_tasks.generators.draws import Draws
+from lm_eval_tasks.generators.levels import check_range
 from lm_eval_tasks.generators.proofwriter.theory import Literal, Theory, draw_theory
 from lm_eval_tasks.generators.proofwriter.wording import fact, phrase, rule, tie
 from lm_eval_tasks.generators.three_way import LANES, LETTERS
@@ -25,7 +26,7 @@ class ProofWriterProblem(three_way.Question):
 
 
 def check_level(level: int) -> None:
-    three_way.check_range(level, 1, MAX_LEVEL, "the depth of the proof")
+    check_range(level, 1, MAX_LEVEL, "the depth of the proof")
 
 
 def token_budget(level: int) -> int:

@@ -114,7 +114,7 @@ def test_a_problem_depends_only_on_its_level_seed_and_index():
 
 @pytest.mark.parametrize("level", [4, 17, 7.0, True, "7"])
 def test_a_level_outside_the_range_is_refused(level):
-    with pytest.raises(LogicError, match="whole number from 5 to 16"):
+    with pytest.raises(LogicError, match=r"is outside 5 to 16|is not a whole number"):
         generate_problem(level)
 
 
