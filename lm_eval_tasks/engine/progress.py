@@ -1,7 +1,9 @@
 """One progress display for a whole run: a bar on a terminal, and plain lines elsewhere."""
 
 import sys
+import threading
 import time
+from collections import deque
 
 from tqdm import tqdm
 
@@ -15,21 +17,32 @@ class Progress:
         self.done = self.tokens = self.generated = self.saved = 0
         self.follows_up = False
         """Replies have led to further requests, so more may come than are waiting."""
-        self._start = self._last = time.monotonic()
+        self._start = time.monotonic()
+        self._news: deque[str] = deque(maxlen=1)
         self._bar = None
         if shown and sys.stderr.isatty():
             layout = "Logic tasks: {percentage:3.0f}%|{bar}| {desc}"
             self._bar = tqdm(total=problems, bar_format=layout, dynamic_ncols=True)
+        # A batch's replies come all at once, and then the run is silent until the next batch.
+        self._closed = threading.Event()
+        self._writer = threading.Thread(target=self._keep_writing, daemon=True)
+        self._writer.start()
 
     def show(self, waiting: int) -> None:
         """`waiting` counts the replies that are asked for and have not come."""
-        if time.monotonic() - self._last >= (_BAR_SECONDS if self._bar else LINE_SECONDS):
-            self._write(self._time_left(waiting))
+        self._news.append(self._time_left(waiting))
 
     def close(self) -> None:
+        self._closed.set()
+        self._writer.join()
         self._write(f"took {tqdm.format_interval(time.monotonic() - self._start)}")
         if self._bar:
             self._bar.close()
+
+    def _keep_writing(self) -> None:
+        while not self._closed.wait(_BAR_SECONDS if self._bar else LINE_SECONDS):
+            if self._news:
+                self._write(self._news.pop())
 
     def _time_left(self, waiting: int) -> str:
         if not self.generated:
@@ -38,10 +51,9 @@ class Progress:
         return f"{'at least' if self.follows_up else 'about'} {tqdm.format_interval(seconds)} left"
 
     def _write(self, timing: str) -> None:
-        self._last = time.monotonic()
         parts = [
             f"{self.done:,}/{self.problems:,} problems",
-            f"{self.generated:,} replies"
+            f"{self.generated:,} {'reply' if self.generated == 1 else 'replies'}"
             + (f" and {self.saved:,} found saved" if self.saved else ""),
             *([f"{self.tokens:,} tokens"] if self.tokens else []),
             timing,

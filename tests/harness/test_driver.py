@@ -1,9 +1,12 @@
 import json
+from contextlib import closing
+from queue import SimpleQueue
 from types import SimpleNamespace
 
 import pytest
 
 from lm_eval_tasks import __version__
+from lm_eval_tasks.engine import progress
 from lm_eval_tasks.errors import LogicError
 from tests.support.runs import FEW, Scripted, right, run, wrong
 
@@ -161,7 +164,20 @@ def test_a_lone_surrogate_cannot_spoil_the_samples_file():
     assert run(lambda _: "a\ud800b", TASK, FEW).responses[0].encode() == b"a?b"
 
 
-def test_one_line_of_progress_without_a_terminal(capsys):
+def test_the_last_reply_of_a_batch_is_shown_while_the_next_batch_runs(monkeypatch):
+    written = SimpleQueue()
+    monkeypatch.setattr(progress, "LINE_SECONDS", 0.01)
+    monkeypatch.setattr(progress, "print", lambda line, **_: written.put(line), raising=False)
+    with closing(progress.Progress(16)) as display:
+        for count in range(1, 9):
+            display.done = display.generated = count
+            display.show(16 - count)
+        lines = iter(lambda: written.get(timeout=60), None)
+        assert any("8/16 problems, 8 replies, about" in line for line in lines)
+
+
+def test_one_line_of_progress_without_a_terminal(capsys, monkeypatch):
+    monkeypatch.setattr(progress, "LINE_SECONDS", 3600)
     run(right, f"{TASK},{TASK}_self_verify", FEW)
     (line,) = [line for line in capsys.readouterr().err.splitlines() if "Logic tasks" in line]
     assert line.startswith("Logic tasks: 8/8 problems, 12 replies, took ")
