@@ -62,12 +62,14 @@ def test_the_stock_commands_work_after_one_install(env, wheel, source):
     added = {path.name for path in set(env.site.iterdir()) - before if path.suffix != ".dist-info"}
     assert added == {"lm_eval_tasks", "lm_eval_tasks.pth"}
 
+    lm_eval = [ROOT / "tests/support/lm_eval_quickly.py"]
     if source == "wheel":
-        listed = env.python("-m", "lm_eval", "ls", "tasks").stdout
+        lm_eval = ["-m", "lm_eval"]
+        listed = env.python(*lm_eval, "ls", "tasks").stdout
         assert all(f"|{task} " in listed for task in ("folio_logiclm_pp", "mathgap", "gsm8k"))
-    command = ["lm_eval", "--model=dummy", "--tasks=logic_fresh,mathgap_moved_logiclm", "--limit=2"]
+    command = [*lm_eval, "--model=dummy", "--tasks=logic_fresh,mathgap_moved_logiclm", "--limit=2"]
     no_data = {"LM_EVAL_LOGIC_DATA": "", "LM_EVAL_LOGIC_CACHE": "cache", "HF_HUB_OFFLINE": "1"}
-    table = env.python("-m", *command, env=no_data).stdout
+    table = env.python(*command, env=no_data).stdout
     assert all(word in table for word in ("|logic_fresh", "cell_acc", "exec_rate", "acc_level_2"))
 
     env.python("-m", "pip", "uninstall", "--yes", "lm-eval-logic")

@@ -36,7 +36,14 @@ def test_a_run_killed_ten_times_gives_the_results_of_an_unbroken_one(tmp_path):
     logic = {"sizes": ["2x2"], "count": 30, "samples": 4, "rounds": 3}
     chance, doom = random.Random(0), {}
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload(["tests.support.runs", "lm_eval.models.openai_completions"])
+    processes.set_forkserver_preload(
+        [
+            "tests.support.runs",
+            "lm_eval.models.openai_completions",
+            "lm_eval_tasks.harness.task",
+            "torch",
+        ]
+    )
 
     def script(payload):
         if len(server.payloads) >= doom.get("at", float("inf")) and doom.pop("at", None):

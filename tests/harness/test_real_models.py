@@ -6,8 +6,8 @@ from lm_eval.models.huggingface import HFLM
 from tests.support.runs import BIN, SMOL, run
 from tests.support.servers import transformers_serve
 
-TASK = "zebralogic_generated"
-ONE = {"sizes": ["2x2"], "count": 1}
+TASK = "mathgap_transfer"  # its prompts are the shortest
+ONE = {"levels": 1, "count": 1}
 SHORT = {"apply_chat_template": True, "gen_kwargs": "max_gen_toks=12"}
 
 
@@ -89,7 +89,8 @@ def test_samples_from_a_real_server_differ(served):
 
 def test_the_solver_loop_with_a_real_model(hf):
     options = SHORT | {"gen_kwargs": "max_gen_toks=24"}
-    result = run(hf, f"{TASK}_logiclm", ONE | {"rounds": 1}, **options)
+    logic = {"sizes": ["2x2"], "count": 1, "rounds": 1}
+    result = run(hf, "zebralogic_generated_logiclm", logic, **options)
     formulate, refine, backup = result.transcripts[0]["turns"]
     assert formulate["reason"] and formulate["message"] in refine["prompt"]
     assert formulate["program"] and formulate["program"] in refine["prompt"]

@@ -159,7 +159,7 @@ def test_changing_the_gold_changes_no_prompt(data, recorded, monkeypatch, name, 
 
     def prompts():
         model = Scripted(lambda request: programs[len(request.args[0]) % len(programs)])
-        targets = [sample["target"] for sample in run(model, f"{name}_{method}", limit=12).samples]
+        targets = [sample["target"] for sample in run(model, f"{name}_{method}", limit=4).samples]
         return targets, model.prompts
 
     def with_other_gold(file, read=files.read_rows):

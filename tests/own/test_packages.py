@@ -44,7 +44,7 @@ def write_package(folder):
         (folder / name).write_text(text)
 
 
-def test_a_package_runs_with_the_stock_command_and_appears_on_the_page(tmp_path, capsys):
+def test_a_package_runs_with_the_harnesss_command_and_appears_on_the_page(tmp_path, capsys):
     write_package(tmp_path / "source")
     flags = ["--no-deps", "--no-build-isolation", "--no-index", "--target", tmp_path / "site"]
     execute([sys.executable, "-m", "pip", "install", *flags, tmp_path / "source"])
@@ -52,7 +52,8 @@ def test_a_package_runs_with_the_stock_command_and_appears_on_the_page(tmp_path,
     tasks, runs = ["parity", *MORE_TASKS], tmp_path / "runs"
     arguments = ["--model=dummy", f"--tasks={','.join(tasks)}", "--log_samples"]
     logic = json.dumps({"logic": {"count": 3, "sizes": "2x2", "samples": 2}})
-    execute([BIN / "lm_eval", *arguments, "--metadata", logic, "--output_path", runs], env=env)
+    lm_eval = [sys.executable, "-m", "tests.support.lm_eval_quickly"]
+    execute([*lm_eval, *arguments, "--metadata", logic, "--output_path", runs], env=env)
     results = json.loads(next(runs.rglob("results_*")).read_text())
     assert results["n-samples"] == {task: {"original": 3, "effective": 3} for task in tasks}
 

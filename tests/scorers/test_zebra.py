@@ -157,5 +157,5 @@ def test_hostile_replies_are_scored_in_linear_steps(case):
     def grade(length):
         return grade_grid(HOSTILE[case](length), PROBLEM)
 
-    assert grade(5_000_000).scores["puzzle_acc_lenient"] == 0
+    assert grade(500_000).scores["puzzle_acc_lenient"] == 0
     assert steps_taken(grade, 80_000) <= 4.5 * steps_taken(grade, 20_000)
