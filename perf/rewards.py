@@ -23,9 +23,13 @@ BENCHMARKS = (
 )
 
 
+def answer_of(row):
+    return row["completion"][0]["content"][-LENGTH // 2 :]
+
+
 def reply_to(row):
     """Lines in the problem's own words, and then the right answer."""
-    answer = row["completion"][0]["content"][-LENGTH // 2 :]
+    answer = answer_of(row)
     words = row["prompt"][0]["content"].partition("\n\n")[2] or row["prompt"][0]["content"][3:-3]
     prose = words.partition("# Answer")[0].partition("Question:")[0].replace("Context:", "")
     prose = (prose.replace(". ", ".\n- ") * 9)[: LENGTH - len(answer)]
@@ -65,12 +69,20 @@ def rates(benchmark, tokenizer):
     trainer = Trainer(processing_class=tokenizer, eos_token_ids=[tokenizer.eos_token_id])
     sources, truths = columns.values()
     special = [[tokenizer.bos_token_id, *ids] for ids in call["completion_ids"]]
+    thought = [
+        f"<think>{reply[: LENGTH - len(answer)]}</think>{answer}"
+        for reply, answer in zip(replies, map(answer_of, rows), strict=True)
+    ]
+    thinking = [[*ids, tokenizer.eos_token_id] for ids in tokenizer(thought).input_ids]
     return {
         "reward": rate(lambda: reward(**call)),
         "compute_score": rate(lambda: list(map(compute_score, sources, replies, truths))),
         "reward in a trainer": rate(lambda: reward(**call, log_metric=trainer.log_metric)),
         "with special tokens": rate(
             lambda: reward(**call | {"completion_ids": special}, log_metric=trainer.log_metric)
+        ),
+        "with special think tags": rate(
+            lambda: reward(**call | {"completion_ids": thinking}, log_metric=trainer.log_metric)
         ),
     }
 
@@ -79,6 +91,7 @@ def main():
     from transformers import AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
+    tokenizer.add_tokens(["<think>", "</think>"], special_tokens=True)
     for benchmark in BENCHMARKS:
         found = rates(benchmark, tokenizer)
         figures = "; ".join(f"{name} {value:,.0f}" for name, value in found.items())

@@ -5,6 +5,7 @@ tag is bounded, which keeps reading linear.
 """
 
 import re
+from collections.abc import Iterator
 
 OPEN, CLOSE = "<think>", "</think>"
 
@@ -89,16 +90,19 @@ def opens_thinking(prompt_text: str) -> bool:
 
 def last_tag(text: str) -> re.Match[str] | None:
     """The last tag that the text uses, as opposed to one that it only speaks of."""
-    starts = {found.start() for lead in _LEADS for found in lead.finditer(text)}
     last = mentioned = None
-    for start in sorted({0, *starts}):
-        if tag := TAG.match(text, start):
-            thinking = last is not None and not last["closes"]
-            if start and _is_mention(tag, mentioned, thinking=thinking):
-                mentioned = tag
-            else:
-                last = tag
+    for tag in all_tags(text):
+        thinking = last is not None and not last["closes"]
+        if tag.start() and _is_mention(tag, mentioned, thinking=thinking):
+            mentioned = tag
+        else:
+            last = tag
     return last
+
+
+def all_tags(text: str) -> Iterator[re.Match[str]]:
+    starts = {found.start() for lead in _LEADS for found in lead.finditer(text)}
+    return filter(None, (TAG.match(text, start) for start in sorted({0, *starts})))
 
 
 def _is_mention(tag: re.Match[str], previous: re.Match[str] | None, *, thinking: bool) -> bool:

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from lm_eval_tasks.engine.templates import ANSWER, Messages, Template, is_known_closer
 from lm_eval_tasks.scorers.thinking import (
     CLOSE,
     OPEN,
-    TAG,
+    all_tags,
     answer_span,
     answer_text,
     is_unfinished,
@@ -98,11 +100,12 @@ class Thinking:
     def decode(self, token_ids: list[int]) -> str:
         """Decode without special tokens, unless that would hide where the thinking ends."""
         decode = self.tokenizer.decode
-        plain: str = decode(token_ids, skip_special_tokens=True)
+        array = np.array(token_ids, dtype=int)  # in a list, transformers checks each id's type
+        plain: str = decode(array, skip_special_tokens=True)
         ids, padding = list(token_ids), (self.tokenizer.eos_token_id, self.tokenizer.pad_token_id)
         while ids and ids[-1] in padding:
             ids.pop()
-        whole: str = decode(ids, skip_special_tokens=False)
+        whole: str = decode(array[: len(ids)], skip_special_tokens=False)
         if self._marks(whole) == self._marks(plain) or (
             not self.on and answer_text(whole) == plain
         ):
@@ -112,6 +115,8 @@ class Thinking:
         skipped = self._own_end(whole) or 0
         start, end = (skipped + at for at in answer_span(whole[skipped:]))
         answer = whole[start:end]
+        if answer in plain:  # so it holds no special token
+            return whole
         for token in sorted(set(ids)):
             if not decode([token], skip_special_tokens=True):
                 answer = answer.replace(decode([token], skip_special_tokens=False), "")
@@ -176,8 +181,8 @@ class Thinking:
         return any("(?=" not in opener.pattern for opener in self.openers)
 
     def _marks(self, text: str) -> list[str]:
-        patterns = (TAG, *self.closers)
-        marks = [found[0] for pattern in patterns for found in pattern.finditer(text) if found[0]]
+        searches = (all_tags(text), *(closer.finditer(text) for closer in self.closers))
+        marks = [found[0] for search in searches for found in search if found[0]]
         return [*marks, OPEN] if self._opened(text) else marks
 
     def _can_read(self, template: Template) -> bool:
