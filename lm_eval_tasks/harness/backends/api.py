@@ -9,6 +9,8 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from tqdm import tqdm
+
 from lm_eval_tasks.engine.backend import Call, Completion, Receive
 from lm_eval_tasks.engine.decoding import Decoding
 from lm_eval_tasks.errors import LogicError, excerpt
@@ -198,7 +200,8 @@ class Api(BatchedApi):
         lengths = [len(context) for _, context, _ in requests]
         pool = ThreadPoolExecutor(self.connections, _THREAD)
         try:
-            return list(pool.map(partial(self._client.weigh, task), tokens, lengths))
+            scores = pool.map(partial(self._client.weigh, task), tokens, lengths)
+            return list(tqdm(scores, desc="Log-likelihoods", total=len(tokens), leave=False))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
