@@ -94,3 +94,22 @@ def test_a_refusal_stops_the_run_and_what_was_paid_for_is_kept(echo, monkeypatch
         assert weighed(evaluate(server, {"journal": journal})) == [LIKELIHOODS] * 3
     times_asked = Counter(map(str, server.payloads))
     assert list(times_asked.values())[:6] == [1] * 6
+
+
+@pytest.mark.parametrize(("skipped", "given"), [(1, "8 of 9"), (9, "no")])
+def test_scores_that_a_class_skips_do_not_shift_to_other_options(skipped, given, tmp_path):
+    def script(payload):
+        if len(server.payloads) <= skipped:
+            return body(None)
+        prompt = payload["prompt"]
+        answer = body([None, LIKELIHOODS[prompt[-1]], -9.0])
+        offsets = [0, len(prompt) - len(" A"), len(prompt)]
+        answer["choices"][0]["logprobs"] |= {"tokens": ["x"] * 3, "text_offset": offsets}
+        return answer
+
+    logic = {"levels": 1, "count": 3, "journal": str(tmp_path), "model_id": "model"}
+    with model_server(script) as server:
+        with pytest.raises(LogicError, match=f"GGUFLM gives {given} log-likelihoods"):
+            run("gguf", TASK, logic, model_args={"base_url": server.url})
+        rerun = run("gguf", TASK, logic, model_args={"base_url": server.url})
+    assert weighed(rerun) == [LIKELIHOODS] * 3

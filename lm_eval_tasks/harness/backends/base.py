@@ -108,12 +108,16 @@ class HarnessBackend(Backend):
     def loglikelihoods(self, pairs: Sequence[tuple[Call, str]]) -> list[float]:
         instances = [_instance("loglikelihood", call, ending) for call, ending in pairs]
         try:
-            return [float(score) for score, _ in self.lm.loglikelihood(instances)]
+            scores = [float(score) for score, _ in self.lm.loglikelihood(instances)]
         except NotImplementedError:
+            scores = []
+        if len(scores) != len(pairs):  # gguf skips what it cannot score, which shifts the rest
+            given = f"{len(scores)} of {len(pairs)}" if scores else "no"
             raise LogicError(
-                f"{pairs[0][0].task}: {self.classes[0]} gives no log-likelihoods. Use the task "
-                "that ends in _direct, or a back end such as hf, vllm or local-completions."
-            ) from None
+                f"{pairs[0][0].task}: {self.classes[0]} gives {given} log-likelihoods. Use the "
+                "task that ends in _direct, or a back end such as hf, vllm or local-completions."
+            )
+        return scores
 
     def generate_until(self, calls: Sequence[Call], listener: Listener | None = None) -> list[str]:
         """The harness's own call. It tells `listener` of each reply, in place of its cache."""
