@@ -10,10 +10,10 @@ from tabulate import tabulate
 
 from lm_eval_tasks.cli.main import printable
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.progress import progress
 from lm_eval_tasks.runs.finding import find_run
 from lm_eval_tasks.runs.grading import grade_tasks
 from lm_eval_tasks.runs.groups import groups_of
-from lm_eval_tasks.runs.progress import progress
 from lm_eval_tasks.runs.reward_model import RewardModel
 from lm_eval_tasks.runs.saved import Run, protect
 from lm_eval_tasks.textfiles import writing

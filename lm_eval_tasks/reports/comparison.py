@@ -7,6 +7,7 @@ from itertools import combinations
 
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.frontier import FRONTIER_METRICS
+from lm_eval_tasks.progress import progress
 from lm_eval_tasks.reports import comparable
 from lm_eval_tasks.reports.frontiers import Frontiers, frontier_sections
 from lm_eval_tasks.reports.methods import methods_section
@@ -17,7 +18,6 @@ from lm_eval_tasks.reports.twins import twins_section
 from lm_eval_tasks.runs.finding import labelled, merge
 from lm_eval_tasks.runs.grading import GradedTask, grade_tasks
 from lm_eval_tasks.runs.groups import groups_of, key_in_group
-from lm_eval_tasks.runs.progress import progress
 from lm_eval_tasks.runs.reward_model import RewardModel
 from lm_eval_tasks.runs.saved import Run, SavedTask
 from lm_eval_tasks.runs.seeds import is_repeat

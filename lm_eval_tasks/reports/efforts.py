@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from lm_eval_tasks.generators.draws import Draws
+from lm_eval_tasks.progress import progress
 from lm_eval_tasks.reports.task_comparison import TaskComparison
-from lm_eval_tasks.runs.progress import progress
 
 MAX_PROBLEMS = 500
 MAX_MISSES = 3

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from lm_eval_tasks import __version__
+from lm_eval_tasks.progress import progress
 from lm_eval_tasks.reports import drawing, published, summary, task_tables
 from lm_eval_tasks.reports.comparison import Comparison
 from lm_eval_tasks.reports.difficulty_figures import difficulty_figures, difficulty_notes, heat_maps
@@ -18,7 +19,6 @@ from lm_eval_tasks.reports.method_figures import method_figures
 from lm_eval_tasks.reports.score_figures import overall_figures, score_figures
 from lm_eval_tasks.reports.tables import Table
 from lm_eval_tasks.reports.task_comparison import TaskComparison
-from lm_eval_tasks.runs.progress import progress
 
 MAX_BYTES = 9_000_000
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")

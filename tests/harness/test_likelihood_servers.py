@@ -113,3 +113,10 @@ def test_scores_that_a_class_skips_do_not_shift_to_other_options(skipped, given,
             run("gguf", TASK, logic, model_args={"base_url": server.url})
         rerun = run("gguf", TASK, logic, model_args={"base_url": server.url})
     assert weighed(rerun) == [LIKELIHOODS] * 3
+
+
+def test_progress_is_in_plain_lines_where_there_is_no_terminal(echo, monkeypatch, capsys):
+    monkeypatch.setattr("lm_eval_tasks.progress._SECONDS_A_LINE", 0)
+    with model_server(echo) as server:
+        evaluate(server)
+    assert "lm-eval-logic: log-likelihoods: 9 of 9" in capsys.readouterr().err.split("\n")

@@ -9,14 +9,13 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from tqdm import tqdm
-
 from lm_eval_tasks.engine.backend import Call, Completion, Receive
 from lm_eval_tasks.engine.decoding import Decoding
 from lm_eval_tasks.errors import LogicError, excerpt
 from lm_eval_tasks.harness.backends.base import HarnessBackend, Listener, is_stock, replaced
 from lm_eval_tasks.harness.backends.client import NO_ECHO, Client, Request
 from lm_eval_tasks.harness.backends.sampling_switch import SWITCH, SamplingSwitch
+from lm_eval_tasks.progress import progress
 from lm_eval_tasks.secrets import redact, secrets_in, without_login
 
 logger = logging.getLogger(__name__)
@@ -196,12 +195,13 @@ class Api(BatchedApi):
         self, task: str, requests: Sequence[tuple[object, list[int], list[int]]], **_: object
     ) -> list[tuple[float, bool]]:
         """In place of the harness's method, which soon gives up and cuts long prompts."""
-        tokens = [context + ending for _, context, ending in requests]
-        lengths = [len(context) for _, context, _ in requests]
         pool = ThreadPoolExecutor(self.connections, _THREAD)
         try:
-            scores = pool.map(partial(self._client.weigh, task), tokens, lengths)
-            return list(tqdm(scores, desc="Log-likelihoods", total=len(tokens), leave=False))
+            scores = [
+                pool.submit(self._client.weigh, task, context + ending, len(context))
+                for _, context, ending in requests
+            ]
+            return [score.result() for score in progress(scores, "log-likelihoods")]
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
