@@ -4,8 +4,8 @@ import textwrap
 from pathlib import Path
 
 from lm_eval_tasks.benchmarks.mathgap import MathGap
-from lm_eval_tasks.benchmarks.questions_generated import GeneratedQuestions
-from lm_eval_tasks.benchmarks.zebralogic_generated import GeneratedZebra
+from lm_eval_tasks.benchmarks.questions.generated import GeneratedQuestions
+from lm_eval_tasks.benchmarks.zebra.generated import GeneratedZebra
 from lm_eval_tasks.settings import Settings
 
 PATH = Path(__file__).with_name("gallery.md")

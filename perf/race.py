@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from lm_eval_tasks.scorers import racing
 from lm_eval_tasks.scorers.grades import Share
-from lm_eval_tasks.scorers.racing import Answers, Pool, Stage
+from lm_eval_tasks.stats import racing
+from lm_eval_tasks.stats.racing import Answers, Pool, Stage
 
 RISING = [*np.linspace(-3, 0, 15), 0.25]
 PLATEAU = [*np.linspace(-0.3, 0, 15), 0.25]

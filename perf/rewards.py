@@ -5,8 +5,8 @@ import time
 from types import SimpleNamespace
 
 from lm_eval_tasks.benchmarks.mathgap import MathGap
-from lm_eval_tasks.benchmarks.questions_generated import GeneratedQuestions
-from lm_eval_tasks.benchmarks.zebralogic_generated import GeneratedZebra
+from lm_eval_tasks.benchmarks.questions.generated import GeneratedQuestions
+from lm_eval_tasks.benchmarks.zebra.generated import GeneratedZebra
 from lm_eval_tasks.rewards import compute_score, reward
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.training import subjects

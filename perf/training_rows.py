@@ -8,8 +8,8 @@ import re
 import time
 
 from lm_eval_tasks.benchmarks.mathgap import MathGap
-from lm_eval_tasks.benchmarks.questions_generated import GeneratedQuestions
-from lm_eval_tasks.benchmarks.zebralogic_generated import GeneratedZebra
+from lm_eval_tasks.benchmarks.questions.generated import GeneratedQuestions
+from lm_eval_tasks.benchmarks.zebra.generated import GeneratedZebra
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.training.held_out import task_of, training_problems
 

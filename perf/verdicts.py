@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from lm_eval_tasks.scorers.standings import Part, Standings
+from lm_eval_tasks.stats.standings import Part, Standings
 
 LOGITS_A_POINT = 0.37 / 5
 TRIALS = {2: 2000, 5: 600, 20: 200}

@@ -7,13 +7,13 @@ from fractions import Fraction
 from typing import Any
 
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.scorers.equations import Equation, read_equations
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, Score, Share, outcome_of
-from lm_eval_tasks.scorers.markup import plain_text
-from lm_eval_tasks.scorers.numbers import Number, ending, last_number, value_of
-from lm_eval_tasks.scorers.proof_steps import first_missed_step
-from lm_eval_tasks.scorers.stated_number import stated_number
+from lm_eval_tasks.scorers.number.equations import Equation, read_equations
+from lm_eval_tasks.scorers.number.numbers import Number, ending, last_number, value_of
+from lm_eval_tasks.scorers.number.proof_steps import first_missed_step
+from lm_eval_tasks.scorers.number.stated_number import stated_number
 from lm_eval_tasks.scorers.thinking import answer_text
+from lm_eval_tasks.text.markup import plain_text
 
 ACC_LENIENT = Metric("acc_lenient")
 ERRORS = ("arithmetic_error", "logic_error", "other_error")

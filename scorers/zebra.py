@@ -6,7 +6,7 @@ from typing import Any
 
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, Score, Share, outcome_of
 from lm_eval_tasks.scorers.grid import Grid, read_grid
-from lm_eval_tasks.scorers.lenient_grid import read_grid_leniently, read_value
+from lm_eval_tasks.scorers.grid.lenient import read_grid_leniently, read_value
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.solvers.zebra import Puzzle, PuzzleError, cached_puzzle
 from lm_eval_tasks.solvers.zebra.puzzle import BUCKETS, Attribute, Placement

@@ -1,1 +1,1 @@
-"""Benchmarks: each module gives problems, prompts and grades, and names its class BENCHMARK."""
+"""Benchmarks: problems, prompts and grades."""

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from lm_eval_tasks.benchmarks.base import Benchmark, Generated
+from lm_eval_tasks.benchmarks.custom.rows import Shape
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.own.rows import Shape
 
 
 class Checkable(Benchmark):

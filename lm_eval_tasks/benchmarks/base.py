@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, overload
 
+from lm_eval_tasks.benchmarks.custom.rows import Shape
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.own.rows import Shape
 from lm_eval_tasks.scorers.grades import WITHHELD, Grade, Metric
 from lm_eval_tasks.scorers.shallow import ShallowRule
 from lm_eval_tasks.scorers.voting import plurality

@@ -7,16 +7,16 @@ from pathlib import Path
 from lm_eval_tasks.cli.main import printable
 from lm_eval_tasks.cli.rescore import RUN_HELP, add_grading_arguments, reward_model, task_names
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.reports import markdown, records, terminal
-from lm_eval_tasks.reports.comparison import Comparison
-from lm_eval_tasks.reports.race import compare_with_races
+from lm_eval_tasks.reports.formats import markdown, records, terminal
+from lm_eval_tasks.reports.model.comparison import Comparison
+from lm_eval_tasks.reports.sections.race import compare_with_races
 from lm_eval_tasks.runs.finding import find_runs
 from lm_eval_tasks.runs.saved import protect
 from lm_eval_tasks.textfiles import writing
 
 
 def _as_html(comparison: Comparison) -> str:
-    from lm_eval_tasks.reports.page import as_html  # only the page needs matplotlib
+    from lm_eval_tasks.reports.formats.page import as_html  # only the page needs matplotlib
 
     return as_html(comparison)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lm_eval_tasks.cli.main import printable
 from lm_eval_tasks.cli.rescore import task_names, warn
-from lm_eval_tasks.runs import submission
+from lm_eval_tasks.runs.exports import zeroeval as submission
 from lm_eval_tasks.runs.finding import find_run
 from lm_eval_tasks.runs.grading import grade_tasks
 from lm_eval_tasks.runs.saved import protect

@@ -9,8 +9,8 @@ from typing import Any
 
 from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.benchmarks.mathgap import MathGap
-from lm_eval_tasks.benchmarks.questions_generated import SCALES, GeneratedQuestions
-from lm_eval_tasks.benchmarks.zebralogic_generated import GeneratedZebra
+from lm_eval_tasks.benchmarks.questions.generated import SCALES, GeneratedQuestions
+from lm_eval_tasks.benchmarks.zebra.generated import GeneratedZebra
 from lm_eval_tasks.generators.mathgap import ALL_FAMILIES, FAMILIES
 from lm_eval_tasks.recipe import setting_names
 from lm_eval_tasks.settings import Settings

@@ -14,15 +14,15 @@ from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.arguments import Pairs
 from lm_eval_tasks.options import RunOptions
 from lm_eval_tasks.recipe import check_names
-from lm_eval_tasks.reports.comparison import compare
-from lm_eval_tasks.reports.race import compare_with_races
+from lm_eval_tasks.reports.model.comparison import compare
+from lm_eval_tasks.reports.sections.race import compare_with_races
 from lm_eval_tasks.runs.checkpoints import expand
 from lm_eval_tasks.runs.finding import labelled
-from lm_eval_tasks.runs.passed_on import PassedOn
-from lm_eval_tasks.runs.race import Race
 from lm_eval_tasks.runs.saved import Run
-from lm_eval_tasks.runs.sweep import PLACEHOLDER, Sweep
 from lm_eval_tasks.settings import Settings, logic_in, scoped
+from lm_eval_tasks.sweeps.passed_on import PassedOn
+from lm_eval_tasks.sweeps.race import Race
+from lm_eval_tasks.sweeps.sweep import PLACEHOLDER, Sweep
 
 _AS_IN_THE_HARNESS: dict[str, Any] = {"nargs": "+", "action": Pairs, "default": {}}
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from lm_eval_tasks.engine.backend import Backend, Call, Completion
-from lm_eval_tasks.engine.progress import Progress
+from lm_eval_tasks.engine.diagnostics.progress import Progress
 from lm_eval_tasks.engine.stores import JournalStore, Store
 
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -8,7 +8,7 @@ from typing import Any
 from lm_eval_tasks.conversation import Ask, Loglikelihoods, Prompt
 from lm_eval_tasks.engine.backend import Backend, Call, Completion
 from lm_eval_tasks.engine.chat import ChatFormat, Rendered
-from lm_eval_tasks.engine.tally import Tally
+from lm_eval_tasks.engine.diagnostics.tally import Tally
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.options import RunOptions
 from lm_eval_tasks.scorers.replies import Reply

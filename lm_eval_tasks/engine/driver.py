@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lm_eval_tasks.conversation import Ask, Loglikelihoods, Solve
-from lm_eval_tasks.engine import advice
 from lm_eval_tasks.engine.backend import Backend, Call, Completion
 from lm_eval_tasks.engine.calls import CallQueue
-from lm_eval_tasks.engine.guards import Guards
-from lm_eval_tasks.engine.jobs import Job, Work
+from lm_eval_tasks.engine.diagnostics import advice
+from lm_eval_tasks.engine.diagnostics.guards import Guards
+from lm_eval_tasks.engine.diagnostics.progress import Progress
+from lm_eval_tasks.engine.diagnostics.tally import Tally
 from lm_eval_tasks.engine.likelihoods import loglikelihoods
-from lm_eval_tasks.engine.progress import Progress
+from lm_eval_tasks.engine.queue import Job, Work
 from lm_eval_tasks.engine.stores import JournalStore, Spare, Store
-from lm_eval_tasks.engine.tally import Tally
 from lm_eval_tasks.scorers.programs import ProgramGrade, lost_program
 from lm_eval_tasks.solvers.programs import limits
 from lm_eval_tasks.solvers.workers import Lost, Workers

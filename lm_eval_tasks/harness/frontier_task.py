@@ -9,7 +9,7 @@ from typing import Any
 from lm_eval_tasks.benchmarks.base import Generated
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.engine.backend import Backend
-from lm_eval_tasks.engine.jobs import Job, Work
+from lm_eval_tasks.engine.queue import Job, Work
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.task import LogicTask
 from lm_eval_tasks.methods.accounting import grade_logged
@@ -19,7 +19,7 @@ from lm_eval_tasks.methods.frontier import (
     frontier_scores,
     trial_of,
 )
-from lm_eval_tasks.scorers.frontier import BY_BUDGET, Frontier, Trial, estimate
+from lm_eval_tasks.stats.frontier import BY_BUDGET, Frontier, Trial, estimate
 
 logger = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
+from lm_eval_tasks.engine.diagnostics.progress import Progress
 from lm_eval_tasks.engine.driver import Driver
-from lm_eval_tasks.engine.progress import Progress
 from lm_eval_tasks.harness.backends import connect
 from lm_eval_tasks.harness.pitfalls import idle_settings, stray_settings
 from lm_eval_tasks.harness.saving import open_stores

@@ -16,7 +16,7 @@ from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.engine.backend import Backend
 from lm_eval_tasks.engine.chat import ChatFormat
 from lm_eval_tasks.engine.decoding import DEFAULT_RUN_SEED, Decoding
-from lm_eval_tasks.engine.jobs import Job, Work
+from lm_eval_tasks.engine.queue import Job, Work
 from lm_eval_tasks.errors import LogicError, named
 from lm_eval_tasks.harness import console
 from lm_eval_tasks.harness.layers import Layers

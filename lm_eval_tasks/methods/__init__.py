@@ -1,1 +1,1 @@
-"""Ways to put a problem to a model. Each module names its class METHOD."""
+"""Ways to put a problem to a model."""

@@ -53,6 +53,3 @@ class BestOfN(Method[Benchmark]):
             for metric in benchmark.secondary
         }
         return replace(voted, scores={**voted.scores, **means})
-
-
-METHOD = BestOfN

@@ -11,8 +11,8 @@ from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.methods.accounting import OUTPUT_TOKENS, TRUNCATED
 from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.methods.single_turn import SingleTurn
-from lm_eval_tasks.scorers.frontier import Frontier, Trial, choose_rungs, stage_sizes
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, pool
+from lm_eval_tasks.stats.frontier import Frontier, Trial, choose_rungs, stage_sizes
 
 FRONTIER_METRICS = ("frontier", "frontier_low", "frontier_high")
 """These describe a whole task, and are not means over its problems."""
@@ -84,6 +84,3 @@ def trial_of(method: Method[Benchmark], about: Description, grade: Grade) -> Tri
 def frontier_scores(found: Frontier | None) -> dict[str, float | None]:
     values = (found.value, found.low, found.high) if found else (None,) * 3
     return dict(zip(FRONTIER_METRICS, values, strict=True))
-
-
-METHOD = FrontierSearch

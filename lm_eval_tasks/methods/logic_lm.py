@@ -161,6 +161,3 @@ class LogicLM(Method[Formalizable]):
 def _failure(program: Turn) -> str:
     outcome = outcome_of(program.reply, answered=False, right=False)
     return f"no verdict: {program.notes['reason']}" if outcome == "unreadable" else outcome
-
-
-METHOD = LogicLM

@@ -123,6 +123,3 @@ class LogicLMPlusPlus(LogicLM):
         guide, statement = benchmark.language_guide(), benchmark.statement(problem)
         text = template.format(guide=guide, statement=statement, **slots)
         return Prompt(text, benchmark.program_budget(problem))
-
-
-METHOD = LogicLMPlusPlus

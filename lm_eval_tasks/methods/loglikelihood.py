@@ -32,6 +32,3 @@ class Loglikelihood(Method[MultipleChoice]):
         scores = Transcript.read(response).notes["loglikelihoods"]
         letter = max(scores, key=scores.get, default="")  # the first of equals, as in the harness
         return self.benchmark.grade(problem, letter).only(self.metrics)
-
-
-METHOD = Loglikelihood

@@ -12,6 +12,3 @@ class SingleTurn(Method[Benchmark]):
 
     def transcript(self, problem: Problem, response: str) -> Transcript:
         return one_turn(response)
-
-
-METHOD = SingleTurn

@@ -52,6 +52,3 @@ class Twins(Method[Twinned]):
 
 def _pair(problem: Problem) -> dict[str, Problem]:
     return {"original": problem, "twin": problem["twin"]}
-
-
-METHOD = Twins

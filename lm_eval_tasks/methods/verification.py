@@ -1,10 +1,12 @@
-"""Further turns in which the model checks its answer. Subclasses say what it is told."""
+"""Further turns in which the model checks its answer. They differ in what it is told."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 
 from lm_eval_tasks import options
+from lm_eval_tasks.benchmarks.abilities import Checkable
+from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.conversation import Conversation, Problem, ask
 from lm_eval_tasks.methods.base import B, Method
 from lm_eval_tasks.methods.transcript import Turn
@@ -57,3 +59,36 @@ class Verification(Method[B]):
         first = self.benchmark.grade_primary(problem, transcript.turns[0].reply)
         last = self.benchmark.grade(problem, transcript.final_text)
         return replace(last, scores={**last.scores, "first_turn_acc": float(first.right)})
+
+
+class SelfVerify(Verification[Benchmark]):
+    """The model rechecks its answer, with no word on whether it was right."""
+
+    def feedback(self, problem: Problem, reply: str) -> str:
+        return f"Your answer may or may not be right. {self.benchmark.recheck}"
+
+
+class OracleVerify(Verification[Benchmark]):
+    """The model is told whether its answer was right."""
+
+    assisted = True
+    sees_gold = True
+
+    def feedback(self, problem: Problem, reply: str) -> str:
+        if self.benchmark.grade_primary(problem, reply).right:
+            return "Your answer is right."
+        return f"Your answer is wrong. {self.benchmark.recheck}"
+
+
+class CheckerFeedback(Verification[Checkable]):
+    """The model is told what its answer breaks. The checker reads the problem, not the gold."""
+
+    requires = (Checkable,)
+    assisted = True
+
+    def check(self, problem: Problem) -> None:
+        super().check(problem)
+        self.benchmark.check_solvable(problem)
+
+    def feedback(self, problem: Problem, reply: str) -> str | None:
+        return self.benchmark.feedback(problem, reply)

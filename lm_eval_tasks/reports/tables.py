@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from lm_eval_tasks.scorers.statistics import Estimate
+from lm_eval_tasks.stats.intervals import Estimate
 
 if TYPE_CHECKING:  # only the page needs matplotlib
-    from lm_eval_tasks.reports.drawing import Picture, Styles
+    from lm_eval_tasks.reports.figures.drawing import Picture, Styles
 
 UNDEFINED = "n/a"
 MAX_SIDE_BY_SIDE = 4

@@ -17,8 +17,8 @@ from lm_eval_tasks.methods.frontier import frontier_scores, trial_of
 from lm_eval_tasks.runs.checkpoints import natural_key
 from lm_eval_tasks.runs.reward_model import RewardModel, reward_metrics, reward_scores
 from lm_eval_tasks.runs.saved import Sample, SavedTask
-from lm_eval_tasks.scorers.frontier import Frontier, Trial, estimate
 from lm_eval_tasks.scorers.grades import Metric, Score, mean_score, pool
+from lm_eval_tasks.stats.frontier import Frontier, Trial, estimate
 
 PARTIAL = "a partial run"
 _NAMED = 3

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
-from lm_eval_tasks.engine.templates import THOUGHT_KEYS
 from lm_eval_tasks.engine.thinking import Thinking
+from lm_eval_tasks.engine.thinking.templates import THOUGHT_KEYS
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.replies import Finish, Reply
 from lm_eval_tasks.scorers.thinking import last_tag, opens_thinking

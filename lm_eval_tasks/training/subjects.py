@@ -10,15 +10,15 @@ from string import ascii_uppercase as LETTERS
 from typing import ClassVar
 
 from lm_eval_tasks.benchmarks.abilities import Scalable
+from lm_eval_tasks.benchmarks.custom.puzzles import solution_columns
+from lm_eval_tasks.benchmarks.custom.questions import options_and_answer
+from lm_eval_tasks.benchmarks.custom.rows import Row
+from lm_eval_tasks.benchmarks.custom.word_problems import answer_number
 from lm_eval_tasks.benchmarks.mathgap import MathGap
-from lm_eval_tasks.benchmarks.questions_generated import SCALES, GeneratedQuestions
-from lm_eval_tasks.benchmarks.zebralogic_generated import GeneratedZebra
+from lm_eval_tasks.benchmarks.questions.generated import SCALES, GeneratedQuestions
+from lm_eval_tasks.benchmarks.zebra.generated import GeneratedZebra
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError, named
-from lm_eval_tasks.own.puzzles import solution_columns
-from lm_eval_tasks.own.questions import options_and_answer
-from lm_eval_tasks.own.rows import Row
-from lm_eval_tasks.own.word_problems import answer_number
 from lm_eval_tasks.scorers.grades import Grade
 from lm_eval_tasks.scorers.zebra import gold_grid, right_cells
 from lm_eval_tasks.settings import Settings

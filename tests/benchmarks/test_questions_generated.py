@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from lm_eval_tasks.benchmarks.questions_generated import GeneratedQuestions
+from lm_eval_tasks.benchmarks.questions.generated import GeneratedQuestions
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.tasks.table import METHODS

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from lm_eval_tasks.reports.page import as_html
-from lm_eval_tasks.reports.race import compare_with_races
-from lm_eval_tasks.runs import sweep
+from lm_eval_tasks.reports.formats.page import as_html
+from lm_eval_tasks.reports.sections.race import compare_with_races
 from lm_eval_tasks.runs.finding import find_runs
+from lm_eval_tasks.sweeps import sweep
 from tests.runs.saving import printed, refusal
 from tests.runs.sweeping import (
     asked,

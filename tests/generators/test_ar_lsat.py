@@ -7,7 +7,7 @@ import z3
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lm_eval_tasks.benchmarks.prompts_ar_lsat import PROGRAM
+from lm_eval_tasks.benchmarks.questions.prompts_ar_lsat import PROGRAM
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import ar_lsat
 from lm_eval_tasks.generators.ar_lsat import COUNT, LEVELS, MAX_LEVEL, MIN_LEVEL, generate_problem

@@ -21,8 +21,8 @@ from lm_eval_tasks.generators.mathgap import (
     token_budget,
 )
 from lm_eval_tasks.generators.mathgap.families import MAX_DISTRACTORS, MAX_NUMBER
-from lm_eval_tasks.scorers.equations import read_equations
 from lm_eval_tasks.scorers.mathgap import grade_number
+from lm_eval_tasks.scorers.number.equations import read_equations
 from lm_eval_tasks.solvers.mathgap import read_problem, solve
 
 GRID = [(name, level) for name, family in FAMILIES.items() for level in family.levels]

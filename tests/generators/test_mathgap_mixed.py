@@ -10,8 +10,8 @@ from lm_eval_tasks.benchmarks.mathgap import MathGap
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.mathgap import ALL_FAMILIES, Style, draw_examples, generate_problem
 from lm_eval_tasks.generators.mathgap.families import MAX_DISTRACTORS, MAX_NUMBER, MAX_STEPS
-from lm_eval_tasks.scorers.equations import read_equations
 from lm_eval_tasks.scorers.mathgap import grade_number
+from lm_eval_tasks.scorers.number.equations import read_equations
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.solvers.equations import run_equations
 from lm_eval_tasks.solvers.mathgap import solve

@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from lm_eval_tasks.benchmarks import prompts_folio, prompts_proofwriter
-from lm_eval_tasks.benchmarks.questions_generated import SOLVER_LEVELS
+from lm_eval_tasks.benchmarks.questions import prompts_folio, prompts_proofwriter
+from lm_eval_tasks.benchmarks.questions.generated import SOLVER_LEVELS
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import folio, proofwriter, three_way
 from lm_eval_tasks.scorers.programs import score_program

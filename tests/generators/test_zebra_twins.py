@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from lm_eval_tasks.benchmarks.zebralogic import PUZZLES
+from lm_eval_tasks.benchmarks.zebra.official import PUZZLES
 from lm_eval_tasks.data import files
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.twins.zebra import phrases_of, twin_of

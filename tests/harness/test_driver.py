@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from lm_eval_tasks import __version__
-from lm_eval_tasks.engine import progress
+from lm_eval_tasks.engine.diagnostics import progress
 from lm_eval_tasks.errors import LogicError
 from tests.support.runs import FEW, Scripted, right, run, wrong
 

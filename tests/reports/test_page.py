@@ -3,9 +3,11 @@ import re
 
 import pytest
 
-from lm_eval_tasks.benchmarks.grids import GridBenchmark
+from lm_eval_tasks.benchmarks.zebra.base import GridBenchmark
 from lm_eval_tasks.generators.mathgap import generate_problem
-from lm_eval_tasks.reports import efforts, page, published
+from lm_eval_tasks.reports.formats import page
+from lm_eval_tasks.reports.model import efforts
+from lm_eval_tasks.reports.sections import published
 from lm_eval_tasks.scorers.grid import write_grid
 from perf._runs import Model, write_runs
 from tests.reports.pages import figures, page_of, rows

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from lm_eval_tasks.data.files import read_rows
-from lm_eval_tasks.scorers.errata import ERRATA, corrected_answer, corrected_score
+from lm_eval_tasks.scorers.choice.errata import ERRATA, corrected_answer, corrected_score
 from lm_eval_tasks.scorers.grades import Share
 
 

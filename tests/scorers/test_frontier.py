@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from lm_eval_tasks.scorers.frontier import Trial, estimate, stage_sizes
+from lm_eval_tasks.stats.frontier import Trial, estimate, stage_sizes
 from tests.support.climbing import DEPTHS, ZEBRA, climb, logistic, simulate, weibull
 
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lm_eval_tasks.scorers.arithmetic import MAX_NESTING
-from lm_eval_tasks.scorers.equations import read_equations
-from lm_eval_tasks.scorers.markup import plain_text
+from lm_eval_tasks.scorers.number.arithmetic import MAX_NESTING
+from lm_eval_tasks.scorers.number.equations import read_equations
+from lm_eval_tasks.text.markup import plain_text
 
 
 def checks(text):

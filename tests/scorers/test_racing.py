@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lm_eval_tasks.scorers import racing
-from lm_eval_tasks.scorers.racing import Pool
+from lm_eval_tasks.stats import racing
+from lm_eval_tasks.stats.racing import Pool
 from perf.race import RISING, plain, simulate
 
 

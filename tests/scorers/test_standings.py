@@ -5,8 +5,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from lm_eval_tasks.scorers.standings import Part, Standings
-from lm_eval_tasks.scorers.statistics import difference, estimate
+from lm_eval_tasks.stats.intervals import difference, estimate
+from lm_eval_tasks.stats.standings import Part, Standings
 from perf import verdicts
 from perf.verdicts import Shape, field, simulate
 

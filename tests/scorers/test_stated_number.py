@@ -4,7 +4,7 @@ import pytest
 
 from lm_eval_tasks.generators.mathgap import FAMILIES, generate_problem
 from lm_eval_tasks.scorers.mathgap import grade_number, read_number
-from lm_eval_tasks.scorers.stated_number import stated_number
+from lm_eval_tasks.scorers.number.stated_number import stated_number
 from tests.support.hostile import HOSTILE, steps_taken
 
 HOLDING = (

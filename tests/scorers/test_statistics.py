@@ -6,7 +6,7 @@ from pytest import approx
 from scipy import stats
 
 from lm_eval_tasks.scorers.grades import Share
-from lm_eval_tasks.scorers.statistics import difference, error_per_step, estimate, ryan
+from lm_eval_tasks.stats.intervals import difference, error_per_step, estimate, ryan
 
 
 @pytest.mark.parametrize(("right", "total"), [(0, 20), (20, 20), (4, 16), (317, 1000), (1, 1)])

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lm_eval_tasks.benchmarks.equation_prompts import EQUATIONS_PROGRAM
+from lm_eval_tasks.benchmarks.mathgap.prompts import EQUATIONS_PROGRAM
 from lm_eval_tasks.generators.mathgap import FAMILIES, Style, generate_problem
 from lm_eval_tasks.solvers.equations import extract_equations, run_equations
 from lm_eval_tasks.solvers.equations.examples import EXAMPLES

@@ -4,8 +4,8 @@ import math
 import random
 from statistics import NormalDist, fmean
 
-from lm_eval_tasks.scorers.frontier import Trial, choose_rungs, estimate, stage_sizes
 from lm_eval_tasks.solvers.zebra import Size
+from lm_eval_tasks.stats.frontier import Trial, choose_rungs, estimate, stage_sizes
 from lm_eval_tasks.tasks.table import LADDERS
 
 ZEBRA = [math.log10(Size.parse(size).search_space) for size in LADDERS["zebralogic"]["sizes"]]

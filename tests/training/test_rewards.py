@@ -8,8 +8,8 @@ import pytest
 import lm_eval_tasks
 from lm_eval_tasks import LogicError, Size, generate_puzzle, grade_choice, grade_number, public
 from lm_eval_tasks.benchmarks.mathgap import MathGap
-from lm_eval_tasks.benchmarks.questions import Questions
-from lm_eval_tasks.benchmarks.zebralogic import ZebraLogic
+from lm_eval_tasks.benchmarks.questions.published import Questions
+from lm_eval_tasks.benchmarks.zebra.official import ZebraLogic
 from lm_eval_tasks.rewards import compute_score, reward
 from lm_eval_tasks.scorers.grades import pool
 from lm_eval_tasks.settings import Settings

@@ -8,8 +8,8 @@ import yaml
 from lm_eval_tasks import Size, generate_mathgap, generate_puzzle
 from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.benchmarks.mathgap import MathGap
-from lm_eval_tasks.benchmarks.questions_generated import GeneratedQuestions
-from lm_eval_tasks.benchmarks.zebralogic_generated import GeneratedZebra
+from lm_eval_tasks.benchmarks.questions.generated import GeneratedQuestions
+from lm_eval_tasks.benchmarks.zebra.generated import GeneratedZebra
 from lm_eval_tasks.cli.main import main
 from lm_eval_tasks.generators import zebra
 from lm_eval_tasks.generators.mathgap import Style

@@ -1,0 +1,1 @@
+"""FOLIO, ProofWriter and AR-LSAT: a story, a question and lettered options."""

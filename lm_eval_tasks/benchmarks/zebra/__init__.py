@@ -1,0 +1,1 @@
+"""ZebraLogic: official puzzles, fresh ones, twins and one-cell questions."""

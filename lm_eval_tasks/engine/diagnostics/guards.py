@@ -1,0 +1,42 @@
+"""Stop a run whose scores would say more about the server than about the model."""
+
+from collections.abc import Sequence
+
+from lm_eval_tasks.engine.backend import Completion
+from lm_eval_tasks.engine.queue import Job, Work
+from lm_eval_tasks.errors import LogicError
+
+FIRST_PROBLEMS = 8
+"""If this many at the start all go wrong, so will the rest."""
+
+
+class Guards:
+    def __init__(self) -> None:
+        self._first: list[Job] = []
+
+    def watch(self, job: Job) -> None:
+        if len(self._first) < FIRST_PROBLEMS:
+            self._first.append(job)
+
+    def check(self, work: Work, job: Job, opening: Sequence[Completion]) -> None:
+        """Called with the replies to each opening prompt, once they are counted."""
+        decoding = work.decoding
+        if refused := [reply for reply in opening if reply.finish == "refused"]:
+            work.refused += len(refused) / len(opening)
+            said = f"For {job.problem_id} it said: {refused[0].refusal}"
+            if all(first.refused for first in self._first):
+                raise LogicError(f"{decoding.task}: the server refused the first requests. {said}")
+            if work.refused > decoding.options.max_refused * work.size + 1e-9:
+                raise LogicError(
+                    f"{decoding.task}: the server has refused {work.refused:.3g} of {work.size:,} "
+                    f"problems, which is past max_refused ({decoding.options.max_refused}). {said}"
+                )
+        counts = decoding.tally.counts
+        all_alike = (
+            counts["identical_sets"] == counts["sample_sets"] >= min(FIRST_PROBLEMS, work.size)
+        )
+        if all_alike and "temperature" in decoding.tally.changes:
+            raise LogicError(
+                f"{decoding.task}: the server refuses the temperature, and without one all samples "
+                "of a problem come back the same, so best-of-N cannot run. Try temperature=1."
+            )

@@ -1,0 +1,144 @@
+"""What all figures share: colours, marks, axes and the way into the page."""
+
+import base64
+import io
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import cycle
+from typing import Any, NamedTuple
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from lm_eval_tasks.reports.tables import Table
+from lm_eval_tasks.stats.intervals import Estimate
+
+# Okabe and Ito's colours, which people with any common colour blindness can tell apart, with a
+# wine red in place of their yellow.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#882255")
+MUTED: Mapping[str, Any] = {"color": "#b9c0c8", "marker": ".", "linewidth": 0.8, "zorder": 1}
+COLOURED_AMONG_MANY = 5
+MAX_BANDS = 3
+WIDTH, HEIGHT = 4.8, 3.2  # inches: one panel of this width can still be read on a phone
+Styles = Mapping[str, Mapping[str, Any]]
+Points = Mapping[Any, Estimate | None]
+_LOOK: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "lm-eval-logic",
+    "text.parse_math": False,  # a label is a user's text
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "font.size": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#666666",
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-6, 9),
+    "grid.color": "#e6e6e6",
+    "lines.markersize": 5,
+    "lines.linewidth": 1.6,
+    "legend.frameon": False,
+    "legend.fontsize": 9.5,
+    "legend.columnspacing": 1.0,
+    "legend.handlelength": 1.4,
+    "legend.handletextpad": 0.4,
+}
+
+
+class Picture(NamedTuple):
+    title: str
+    caption: str
+    source: str
+    """A data URL. As an image, an SVG can neither run a script nor fetch anything."""
+    table: Table | None = None
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_LOOK)
+        warnings.filterwarnings(
+            "ignore", "Glyph|Matplotlib currently"
+        )  # the browser draws the text
+        yield
+
+
+def styles_for(labels: Sequence[str]) -> Styles:
+    """A colour and a mark for each, the same in every figure. Of many, only the first get one."""
+    colours = COLOURS if len(labels) <= len(COLOURS) else COLOURS[:COLOURED_AMONG_MANY]
+    looks = zip(labels, colours, cycle("osD^vPXh"), strict=False)
+    coloured = {label: {"color": colour, "marker": marker} for label, colour, marker in looks}
+    return {label: coloured.get(label, MUTED) for label in labels}
+
+
+def panel(x_label: str, y_label: str, *, height: float = HEIGHT) -> Axes:
+    axes = Figure(figsize=(WIDTH, height), layout="constrained").subplots()
+    axes.set(xlabel=x_label, ylabel=y_label)
+    axes.grid(axis="y" if y_label else "x")
+    return axes
+
+
+def axis_label(metric: str, percent: bool) -> str:
+    return f"{metric} (%)" if percent else metric
+
+
+def scaled(estimate: Estimate, percent: bool) -> list[float]:
+    """Its value and the ends of its interval, which are the value where there is none."""
+    return [(100 if percent else 1) * (estimate.value if x is None else x) for x in estimate]
+
+
+def curves(
+    axes: Axes, lines: Mapping[str, Points], styles: Styles, *, percent: bool = True
+) -> None:
+    """A line for each, with a legend. A few lines get bands that show their 95% intervals."""
+    for label, points in lines.items():
+        known = {x: scaled(estimate, percent) for x, estimate in points.items() if estimate}
+        values, lows, highs = ([point[at] for point in known.values()] for at in range(3))
+        axes.plot(list(known), values, **styles[label])
+        if len(lines) <= MAX_BANDS:
+            colour = styles[label]["color"]
+            if len(known) > 1:
+                axes.fill_between(list(known), lows, highs, color=colour, alpha=0.09, linewidth=0)
+            else:
+                axes.vlines(list(known), lows, highs, color=colour, alpha=0.5)
+    legend(axes, lines, styles)
+
+
+def bands_note(lines: int) -> str:
+    return "Bands are 95% intervals." if lines <= MAX_BANDS else ""
+
+
+def legend(axes: Axes, labels: Iterable[str], styles: Styles) -> None:
+    shown = set(labels)
+    keys = [(label, style) for label, style in styles.items() if label in shown]
+    named = [(label, style) for label, style in keys if style != MUTED]
+    if others := len(keys) - len(named):
+        named.append((f"{others} more", MUTED))
+    if len(styles) > 1:
+        key(axes, [(label, Line2D([], [], **style)) for label, style in named])
+
+
+def key(axes: Axes, entries: Sequence[tuple[str, Any]]) -> None:
+    """Above the axes, which keep their height."""
+    figure: Any = axes.figure
+    labels = [short(label, 48) for label, _ in entries]
+    columns = max(1, int(WIDTH * 12.5 // (max(map(len, labels)) + 5)))
+    figure.set_figheight(figure.get_figheight() + 0.21 * -(-len(labels) // columns))
+    handles = [handle for _, handle in entries]
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns)
+
+
+def short(label: str, length: int = 24) -> str:
+    return label if len(label) <= length else f"{label[: length // 3]}…{label[-length * 2 // 3 :]}"
+
+
+def picture(axes: Axes, title: str, caption: str, table: Table | None = None) -> Picture:
+    svg, figure = io.BytesIO(), axes.figure
+    assert isinstance(figure, Figure)
+    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+    return Picture(title, caption.strip(), source, table)

@@ -1,0 +1,227 @@
+"""Several runs of one task or group: scores, paired differences and a verdict."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any, TypeVar
+
+from lm_eval_tasks.benchmarks.base import Benchmark, Description
+from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.methods.accounting import OUTPUT_TOKENS
+from lm_eval_tasks.methods.base import Method
+from lm_eval_tasks.reports.model import verdicts
+from lm_eval_tasks.runs.checkpoints import natural_key
+from lm_eval_tasks.runs.grading import GradedTask
+from lm_eval_tasks.scorers.grades import Metric, Score, as_share
+from lm_eval_tasks.stats import intervals as statistics
+from lm_eval_tasks.stats.intervals import ALPHA, Estimate
+from lm_eval_tasks.stats.standings import Part, Standings
+
+K = TypeVar("K")
+T = TypeVar("T")
+FAILURES = ("wrong", "unreadable", "unfinished thinking", "empty")
+
+
+@dataclass(frozen=True)
+class Pair:
+    ahead: str
+    behind: str
+    difference: Estimate
+    p: float
+    p_corrected: float
+
+
+@dataclass(frozen=True)
+class TaskComparison:
+    name: str
+    runs: Mapping[str, GradedTask]
+    """By label. Each has a grade for every problem."""
+    problems: Mapping[str, Problem]
+    descriptions: Mapping[str, Description]
+    flags: Sequence[str]
+    parts: int = 0
+    """For a group, the number of its tasks."""
+    wanted_metric: str | None = None
+    verdicts: int = 1
+    """How many tasks of the report share the chance of a false difference."""
+
+    @property
+    def first(self) -> GradedTask:
+        return next(iter(self.runs.values()))
+
+    @property
+    def method(self) -> Method[Benchmark]:
+        return self.first.saved.method
+
+    @property
+    def title(self) -> str:
+        return self.first.title
+
+    @property
+    def assisted(self) -> bool:
+        return "assisted" in self.first.labels
+
+    @property
+    def cautions(self) -> list[str]:
+        return [] if self.parts else list(self.first.cautions())
+
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        return [m for m in self.first.metrics if all(m in r.metrics for r in self.runs.values())]
+
+    def has(self, metric: str) -> bool:
+        return any(own.name == metric for own in self.metrics)
+
+    @cached_property
+    def metric(self) -> Metric:
+        """The one that decides."""
+        named = {metric.name: metric for metric in self.metrics}
+        return named.get(self.wanted_metric or "") or named.get(self.first.primary, self.metrics[0])
+
+    def is_share(self, metric: str) -> bool:
+        """Whether it reads as a percentage, unlike a count."""
+        return metric in self._shares
+
+    @cached_property
+    def _shares(self) -> set[str]:
+        return {
+            metric.name
+            for metric in self.metrics
+            if metric != OUTPUT_TOKENS
+            and all(abs(run.total(metric.name) or 0) <= 1 for run in self.runs.values())
+        }
+
+    @cached_property
+    def digests(self) -> dict[str, bytes]:
+        """What tells a problem from others, in any task."""
+        return {key: self.first.grades[key].problem_digest for key in self.problems}
+
+    @cached_property
+    def clusters(self) -> dict[str, Hashable]:
+        """What each problem shares with others, such as its story; or else the problem itself."""
+        return {key: about.cluster or self.digests[key] for key, about in self.descriptions.items()}
+
+    @cached_property
+    def levels(self) -> dict[str, list[str]]:
+        """The ids at each level, in numeric order."""
+        levels = grouped({key: about.level for key, about in self.descriptions.items()})
+        return {level: levels[level] for level in sorted(levels, key=natural_key)}
+
+    def column(self, label: str, metric: str, keys: Iterable[str] | None = None) -> list[Score]:
+        grades = self.runs[label].grades
+        return [grades[key].scores[metric] for key in (self.problems if keys is None else keys)]
+
+    def estimate(
+        self, label: str, metric: str, keys: Iterable[str] | None = None
+    ) -> Estimate | None:
+        """On all the problems, or on some."""
+        keys = list(self.problems if keys is None else keys)
+        clusters = [self.clusters[key] for key in keys]
+        return statistics.estimate(self.column(label, metric, keys), clusters)
+
+    @cached_property
+    def scores(self) -> dict[str, dict[str, Estimate | None]]:
+        return {
+            label: {metric.name: self.estimate(label, metric.name) for metric in self.metrics}
+            for label in self.runs
+        }
+
+    @cached_property
+    def outcomes(self) -> dict[str, dict[str, int]]:
+        counts = {
+            label: Counter(grade.outcome for grade in run.attempts())
+            for label, run in self.runs.items()
+        }
+        return _tallies(counts, ("right", *FAILURES))
+
+    @cached_property
+    def counted(self) -> dict[str, dict[str, dict[str, int]]]:
+        """How often each note had each value: by note, run and value."""
+        counts: dict[str, dict[str, Counter[str]]] = {}
+        for label, run in self.runs.items():
+            for grade in run.attempts():
+                for note, value in grade.counted:
+                    if note not in counts:
+                        counts[note] = {label: Counter() for label in self.runs}
+                    counts[note][label][value] += 1
+        return {note: _tallies(by_run, ()) for note, by_run in counts.items()}
+
+    @cached_property
+    def part(self) -> Part:
+        """The deciding scores of the runs for which they are defined."""
+        columns = {label: self.column(label, self.metric.name) for label in self.runs}
+        defined = {k: c for k, c in columns.items() if any(as_share(s).weight for s in c)}
+        return Part(defined, [self.clusters[key] for key in self.problems])
+
+    @cached_property
+    def standings(self) -> Standings | None:
+        return Standings([[self.part]], self.metric.higher_is_better) if self.part.scores else None
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        if self.standings is None:
+            return []
+        labels = self.standings.ranking
+        found = {
+            (i, j): self.standings.difference(labels[i], labels[j])
+            for i, j in combinations(range(len(labels)), 2)
+        }
+        corrected = statistics.ryan({key: d.p for key, d in found.items()}, len(labels))
+        return [
+            Pair(labels[i], labels[j], d.estimate, d.p, min(1.0, corrected[i, j] * self.verdicts))
+            for (i, j), d in found.items()
+        ]
+
+    def is_real(self, pair: Pair) -> bool:
+        """The leader's pairs are decided as the verdict is, and the others as a family."""
+        leads = pair.ahead == self.contenders[0]
+        return pair.behind not in self.contenders if leads else pair.p_corrected < ALPHA
+
+    @property
+    def contenders(self) -> list[str]:
+        return self.standings.contenders if self.standings else []
+
+    @property
+    def winner(self) -> str | None:
+        return self.standings.winner if self.standings else None
+
+    @property
+    def verdict(self) -> str:
+        name = self.metric.name
+        return verdicts.verdict(self.standings, name, percent=self.is_share(name))
+
+    @property
+    def tie(self) -> dict[str, Any] | None:
+        return verdicts.tie_record(self.standings, len(self.problems))
+
+    @property
+    def advice(self) -> str:
+        return verdicts.tie_advice(self.tie, percent=self.is_share(self.metric.name))
+
+
+def on_the_same_problems(tasks: Iterable[TaskComparison]) -> list[list[TaskComparison]]:
+    """The tasks in sets. Those of a set share problems with its first, the plainest."""
+    sets: list[tuple[set[bytes], list[TaskComparison]]] = []
+    for task in sorted(tasks, key=lambda task: (task.assisted, len(task.name), task.name)):
+        digests = set(task.digests.values())
+        if same := next((members for held, members in sets if held & digests), None):
+            same.append(task)
+        else:
+            sets.append((digests, [task]))
+    return sorted((members for _, members in sets), key=lambda members: members[0].name)
+
+
+def grouped(values: Mapping[K, T | None]) -> dict[T, list[K]]:
+    """The keys that have each value, but for None."""
+    groups: dict[T, list[K]] = {}
+    for key, value in values.items():
+        if value is not None:
+            groups.setdefault(value, []).append(key)
+    return groups
+
+
+def _tallies(counts: Mapping[str, Counter[str]], usual: Sequence[str]) -> dict[str, dict[str, int]]:
+    kinds = (*usual, *sorted({kind for count in counts.values() for kind in count} - {*usual}))
+    return {label: {kind: count[kind] for kind in kinds} for label, count in counts.items()}

@@ -1,0 +1,1 @@
+"""The parts of a report, as tables and sentences that every format can show."""

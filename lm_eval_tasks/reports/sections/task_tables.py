@@ -1,0 +1,84 @@
+"""The tables of one task."""
+
+from collections.abc import Iterator, Mapping
+
+from lm_eval_tasks.reports.model.task_comparison import TaskComparison
+from lm_eval_tasks.reports.tables import (
+    MAX_SIDE_BY_SIDE,
+    Table,
+    counted,
+    interval,
+    number,
+    p_value,
+)
+
+METHOD = (
+    "Scores are percentages with 95% intervals. Differences are paired on the same problems, and "
+    "clustered where questions share a story. A run is best if it beats every rival at p < 0.05; "
+    "that is one claim, and needs no correction. The corrected p, for any other pair, allows for "
+    "all pairs (Ryan) and tasks (Bonferroni) in this report; intervals are not corrected."
+)
+
+
+def task_tables(task: TaskComparison) -> Iterator[Table]:
+    labels = list(task.runs)
+    names = dict.fromkeys(metric.name for metric in (task.metric, *task.metrics))
+    scores = [
+        [name, *(interval(task.scores[run][name], percent=task.is_share(name)) for run in labels)]
+        for name in names
+    ]
+    yield _by_run(Table("Scores", ["score", *labels], scores))
+    if task.pairs:
+        yield _differences(task)
+    if len(task.levels) > 1 and not task.parts:
+        yield _levels(task)
+    yield _counts("Problems by outcome", "outcome", task.outcomes)
+    for note, counts in task.counted.items():
+        words = note.replace("_", " ")
+        yield _counts(f"{words.capitalize()}, whatever the outcome", words, counts)
+
+
+def extent(task: TaskComparison) -> str:
+    clusters = len(set(task.clusters.values()))
+    shared = clusters < len(task.problems) and not task.parts
+    stories = f" on {counted(clusters, 'story', 'stories')}" if shared else ""
+    parts = f" in {counted(task.parts, 'task')}" if task.parts else ""
+    return counted(len(task.problems), "problem") + stories + parts
+
+
+def _differences(task: TaskComparison) -> Table:
+    """All pairs of many runs would fill pages; the JSON and the CSV have them."""
+    few, name = len(task.runs) <= MAX_SIDE_BY_SIDE, task.metric.name
+    rows = [
+        [
+            f"{pair.ahead} vs {pair.behind}",
+            interval(pair.difference, percent=task.is_share(name), sign="+"),
+            p_value(pair.p),
+            p_value(pair.p_corrected),
+            "real" if task.is_real(pair) else "too close to call",
+        ]
+        for pair in task.pairs
+        if few or pair.ahead == task.contenders[0]
+    ]
+    unit = "points" if task.is_share(name) else "units"
+    header = [f"difference in {name}", unit, "p", "corrected p", "verdict"]
+    return Table("Paired differences" if few else "The leader against each rival", header, rows)
+
+
+def _levels(task: TaskComparison) -> Table:
+    name, percent = task.metric.name, task.is_share(task.metric.name)
+    rows = []
+    for level, keys in task.levels.items():
+        estimates = (task.estimate(label, name, keys) for label in task.runs)
+        rows.append([level, *(number(e and e.value, percent=percent) for e in estimates)])
+    return _by_run(Table(f"{name} by level", ["level", *task.runs], rows, shaded=percent))
+
+
+def _counts(caption: str, corner: str, counts: Mapping[str, Mapping[str, int]]) -> Table:
+    kinds = next(iter(counts.values()))
+    rows = [[kind, *(f"{own[kind]:,}" for own in counts.values())] for kind in kinds]
+    return _by_run(Table(caption, [corner, *counts], rows))
+
+
+def _by_run(table: Table) -> Table:
+    return table.transposed("run") if len(table.header) - 1 > MAX_SIDE_BY_SIDE else table

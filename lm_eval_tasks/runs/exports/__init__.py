@@ -1,0 +1,1 @@
+"""A saved run in the formats that other tools take."""

@@ -1,0 +1,1 @@
+"""Intervals, standings, racing and the frontier. Nothing here reads a reply or a file."""

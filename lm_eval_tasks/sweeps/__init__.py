@@ -1,0 +1,1 @@
+"""Evaluate many checkpoints, and race them."""

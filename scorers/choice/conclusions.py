@@ -1,0 +1,149 @@
+"""Find the option that a reply concludes on without calling it the answer.
+
+"So the one that cannot be true is C) ..." may stand anywhere, since an explanation often follows.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from lm_eval_tasks.scorers.choice.options import (
+    NONE,
+    Label,
+    Letters,
+    Options,
+    is_denied,
+    without_quotes,
+)
+
+MAX_LABELS = 200
+MAX_LEAD = 500
+
+STARTS_WALK = re.compile(
+    r"\b(?:options|choices|(?:each|every) (?:option|choice|one)"
+    r"|(?:find|determine|identify) the \w* ?(?:answer|option))\b(?!.*\b(?:is|leaves)\b)",
+    re.IGNORECASE,
+)
+_LINKS = re.compile(
+    r"(?:\b(?:is|be|remains|leaves|leaves us with|gives|matches|corresponds to)"
+    r"(?: (?:only|therefore|thus|clearly|definitely|indeed))?[ :]*|:\s*)\Z"
+)
+# Enough for the words that close a finished reply.
+_SUMS_UP = re.compile(
+    r"(?:\b(?:in short|in summary|by elimination|i\.e\.|\Acorrect)[,:]?|[→⇒∴]|\bexception is"
+    r"|\b(?:i|we)(?:'d| would| will)? (?:say|answer|choose|select|pick)|\bgoing with) \Z"
+)
+_INFERS = re.compile(
+    r"\W*(?:so|thus|hence|therefore|consequently|based on|in conclusion|conclusion|verdict)\b"
+    r"|.*\b(?:the only|the one|leaves|conclude)\b"
+)
+_ABOUT_STATEMENT = re.compile(
+    r"\bthe (?:given |above |final )?(?:statement|conclusion)(?: it| above)?,? (?:is|must be)"
+    r"[ :]*\Z|\A\W*(?:final )?(?:verdict|conclusion)\W*\Z"
+)
+_ABOUT_OPTIONS = re.compile(r"\b(?:option|choice|answer|statement|one)\b")
+_SUPPOSES = re.compile(
+    r"\W*(?:if|unless|otherwise|whether)\b(?!.*, (?:then )?the (?:only|one) )"
+    r"|.*(?:\b(?:suppos|assum|tempt|let's|let us|let me|would|might|example|such as"
+    r"|whether|(?:first|second|next|last) (?:option|choice))|\b(?:or|and)\W*\Z)"
+)
+_DISMISSES = re.compile(
+    r"\b(?:eliminat|rules? out|ruled out|exclud|discard|reject|wrong|incorrect|(?:an)?other )"
+)
+_FINDS_FAULT = re.compile(r"\b(?:violat|break|fail|contradict|conflict)")
+_GIVES_UP = re.compile(
+    r"\b(?:[Nn]one of|[Aa]ll(?: of)?) (?:the |these )?(?:given |five )?(?:above|options|choices)\b"
+    r"(?! (?:except|but)\b)"
+    r"|\b(?:Therefore|So|Thus|Hence), (?:both |the only )?options\b(?!.*(?:wrong|incorrect|elimin))"
+)
+_ENDS = re.compile(r"[ )\"'”]*(?:[.!:]|\Z)|,? (?:because|since|as|which)\b")
+_SENTENCE_START = re.compile(r".*[.!?] (?=[A-Z])")
+_DASH = re.compile(r"(?<=[a-z.]) [–—] ")
+_ENDORSES = re.compile(
+    r"\b(?:This|That) is the (?:only )?(?:correct |right )(?:answer|option|choice)"
+)
+
+
+def concluded(lines: Sequence[str], options: Options, *, cut_off: bool) -> Letters | None:
+    """The options of the last conclusion, if there is one; no options if it is taken back."""
+    for place, label in islice(_labels(lines, options), MAX_LABELS):
+        if _concludes(lines, place, label, options, cut_off=cut_off):
+            later = "\n".join([lines[place][label.end :], *lines[place + 1 :]])
+            return NONE if _GIVES_UP.search(later) else label.letters
+    return None
+
+
+def endorsed(lines: Sequence[str], options: Options) -> Letters:
+    """The options of which a walk through them says "This is the correct answer"."""
+    found = NONE
+    for place, line in enumerate(lines):
+        if " is the " in line and _ENDORSES.search(line):
+            found |= options.listed([line]) or options.listed(lines[max(0, place - 1) : place])
+    return found
+
+
+def displayed(lines: Sequence[str], options: Options, *, cut_off: bool) -> Letters:
+    """An option on a line of its own that is no step of a walk through the options."""
+    if first := options.alone(lines[0]):
+        starts_list = options.head(lines[0]) and (first == {"A"} or options.listed(lines[1:2]))
+        return first if not starts_list or first <= options.listed(lines[1:]) else NONE
+    places = [] if cut_off else [place for place, line in enumerate(lines) if options.head(line)]
+    if len(places) != 1 or not (place := places[0]) or STARTS_WALK.search(lines[place - 1]):
+        return NONE
+    after = " ".join(lines[place : place + 2]).lower()
+    if _FINDS_FAULT.search(after) or _DISMISSES.search(after):
+        return NONE
+    return options.alone(_DASH.split(lines[place])[0])
+
+
+def _labels(lines: Sequence[str], options: Options) -> Iterator[tuple[int, Label]]:
+    """From the last. What a walk says under one option's letter is about that option alone."""
+    for place in reversed(range(len(lines))):
+        line = lines[place]
+        if options.head(line):
+            heads_list = options.listed(lines[place + 1 : place + 2])
+            labels = [] if heads_list or not options.alone(line) else options.labels(line)[:1]
+        else:
+            labels = options.labels(line)
+        yield from ((place, label) for label in reversed(labels))
+
+
+def _concludes(
+    lines: Sequence[str], place: int, label: Label, options: Options, *, cut_off: bool
+) -> bool:
+    line = lines[place]
+    lead, rest = line[: label.start], line[label.end :]
+    if place and not any(map(str.isalpha, lead)):
+        lead = lines[place - 1]
+        if not lead.endswith((":", " is")) or options.head(lead):
+            return False
+    lead = _SENTENCE_START.sub("", without_quotes(lead), count=1)[-MAX_LEAD:].lower()
+    ends = bool(_ENDS.match(rest))
+    clause = lead[max(lead.rfind(", the "), lead.rfind("leaves"), 0) :]
+    closes = place == len(lines) - 1 and not cut_off and not any(map(str.isalnum, rest))
+    if closes and label.form != "verdict" and _sums_up(lead, label):
+        return "?" not in rest
+    if _SUPPOSES.match(lead) or _DISMISSES.search(clause) or "?" in rest[:2]:
+        return False
+    if label.form == "verdict":
+        about = _ABOUT_STATEMENT.search(lead)
+        return bool(about) and ends and not cut_off and not is_denied(lead)
+    if _FINDS_FAULT.search(clause) and not closes:
+        return False  # a step of an elimination
+    infers = bool(_INFERS.match(lead))
+    if not _LINKS.search(lead):
+        return infers and ends and label.form == "words" and not lead.endswith("not ")
+    if is_denied(lead) or (lead.rstrip().endswith(":") and re.search(r"options|each", lead[-30:])):
+        return False
+    if label.form == "bare":
+        return infers and ends and bool(_ABOUT_OPTIONS.search(lead))
+    if not (ends or line.endswith(")", 0, label.end)):
+        return False
+    return infers or closes or bool(_ABOUT_OPTIONS.search(lead) and re.search(r"\bis\W*\Z", lead))
+
+
+def _sums_up(lead: str, label: Label) -> bool:
+    words = _SUMS_UP.search(lead)
+    if not words or re.search(r"\b(?:if|suppose|assume)\b", lead):
+        return False
+    return label.form != "bare" or words[0][0] not in "→⇒"  # "A → B" is a rule

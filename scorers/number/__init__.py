@@ -1,0 +1,1 @@
+"""Read numbers and arithmetic in a reply."""
