@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from lm_eval_tasks import options
 from lm_eval_tasks.benchmarks.base import Benchmark
-from lm_eval_tasks.benchmarks.custom import files
-from lm_eval_tasks.benchmarks.custom.problems import OTHER, problems_of
+from lm_eval_tasks.benchmarks.custom.problems import OTHER
+from lm_eval_tasks.benchmarks.custom.source import FileOptions, read_problems
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
@@ -18,13 +17,8 @@ from lm_eval_tasks.settings import Settings
 _CHOOSE_PROBLEMS = {"seed", "count", "sizes", "levels", "split", "order", "distractors", "numbers"}
 
 
-class OwnOptions(options.Options):
-    problems: options.Text | None = None
+class OwnOptions(FileOptions):
     prompt: options.Text | None = None
-
-
-class _Split(options.Options):
-    split: options.Text | None = None
 
 
 def with_own_parts(benchmark: type[Benchmark], settings: Settings) -> type[Benchmark]:
@@ -40,8 +34,7 @@ class OwnProblems(Benchmark):
     def __init__(self, settings: Settings, **recipe: Any) -> None:
         kept = {key: value for key, value in settings.given.items() if key not in _CHOOSE_PROBLEMS}
         super().__init__(Settings(**kept), **recipe)
-        self._source = str(settings.of(OwnOptions).problems)
-        self._split = settings.of(_Split).split if files.is_data_set(self._source) else None
+        self._file = settings.of(FileOptions)
         self._shape = self.accept_own_problems()
         self.labels = (*self.labels, "own problems")
         self.caveats, self.shallow_rule = (), None  # they hold only for the built-in problems
@@ -50,8 +43,7 @@ class OwnProblems(Benchmark):
         theirs = super().settings_in_force().items()
         return {
             **{key: value for key, value in theirs if key not in _CHOOSE_PROBLEMS},
-            "problems": self._source,
-            **({"split": self._split} if self._split else {}),
+            **self._file.model_dump(exclude_none=True),
         }
 
     def problems(self) -> Sequence[Problem]:
@@ -62,13 +54,7 @@ class OwnProblems(Benchmark):
 
     @cached_property
     def _problems(self) -> Sequence[Problem]:
-        if files.is_data_set(self._source):
-            rows = files.read_data_set(self._source, self._split)
-        else:
-            rows = files.read_file(Path(self._source).expanduser(), self._shape.columns)
-        if not (problems := problems_of(rows, self._shape)):
-            raise LogicError(f"{self._source} holds no problems")
-        return problems
+        return read_problems(self._file, self._shape)
 
 
 class OwnPrompt(Benchmark):
