@@ -77,12 +77,24 @@ def _text(value: Any) -> Any:
 
 
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
-Count = Annotated[int, Field(ge=1, le=10**9)]
+Count = Annotated[int, Field(ge=1, le=10**9, description="problems per size or level")]
 Samples = Annotated[int, Field(ge=1, le=1024)]
 Rounds = Annotated[int, Field(ge=0, le=32)]
-Levels = Annotated[tuple[int, ...], BeforeValidator(_integers), AfterValidator(_distinct)]
-Sizes = Annotated[tuple[str, ...], BeforeValidator(_sizes), AfterValidator(_distinct)]
-Bounds = Annotated[tuple[int, int], BeforeValidator(_bounds)]
+Levels = Annotated[
+    tuple[int, ...],
+    BeforeValidator(_integers),
+    AfterValidator(_distinct),
+    Field(description="such as 6,8 or 6-10"),
+]
+Sizes = Annotated[
+    tuple[str, ...],
+    BeforeValidator(_sizes),
+    AfterValidator(_distinct),
+    Field(description="houses by attributes, such as 4x4 or 2x2-3x4"),
+]
+Bounds = Annotated[
+    tuple[int, int], BeforeValidator(_bounds), Field(description="the lowest and the highest")
+]
 Text = Annotated[str, Field(min_length=1), BeforeValidator(_text)]
 
 

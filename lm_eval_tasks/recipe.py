@@ -3,13 +3,13 @@
 import inspect
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from lm_eval_tasks import registry
 from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.benchmarks.base import Benchmark
-from lm_eval_tasks.benchmarks.custom.benchmark import OwnOptions, with_own_parts
+from lm_eval_tasks.benchmarks.customize import CustomOptions, customized
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.options import RunOptions
@@ -30,7 +30,7 @@ def build_method(recipe: Mapping[str, Any], settings: Settings) -> Method[Benchm
         raise LogicError(
             f"setting 'problems': the method {recipe['method']} needs problems generated as it goes"
         )
-    benchmark = with_own_parts(benchmark_class, settings)(settings, **arguments)
+    benchmark = customized(partial(benchmark_class, **arguments), settings)
     for ability in method_class.requires:
         if not isinstance(benchmark, ability):
             raise LogicError(
@@ -57,7 +57,7 @@ def check_names(names: Iterable[str]) -> None:
 
 
 def setting_names() -> list[str]:
-    names = {"tasks", *RunOptions.model_fields, *OwnOptions.model_fields}
+    names = {"tasks", *RunOptions.model_fields, *CustomOptions.model_fields}
     for kind in _KINDS:
         for name in registry.names(kind):
             names |= _settings_of(kind, name)

@@ -40,7 +40,11 @@ _OURS: dict[Kind, dict[str, str]] = {
 
 def names(kind: Kind) -> list[str]:
     """Ours first."""
-    return list(dict.fromkeys([*_OURS[kind], *sorted(entry_points(group=_group(kind)).names)]))
+    return [*_OURS[kind], *packaged(kind)]
+
+
+def packaged(kind: Kind) -> list[str]:
+    return sorted(entry_points(group=_group(kind)).names - _OURS[kind].keys())
 
 
 def find(kind: Kind, name: object) -> Any:

@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.training.completions import Chat, Reader, closes_unopened_thinking
-from lm_eval_tasks.training.subjects import subject_of
+from lm_eval_tasks.training.ground_truth import grader_of
 
 __all__ = ["compute_score", "reward"]
 
@@ -52,7 +52,7 @@ def reward(
     # TRL passes no tokenizer, but log_metric is a method of the trainer, which has one.
     reader = Reader(getattr(log_metric, "__self__", None), prefilled=bool(thinking))
     return [
-        subject_of(source).score(reader.reply(completion, prompt, ids), truth, partial_credit)
+        grader_of(source).reward(reader.reply(completion, prompt, ids), truth, partial_credit)
         for completion, prompt, ids, source, truth in zip(*columns.values(), strict=True)
     ]
 
@@ -77,7 +77,7 @@ def compute_score(
             stacklevel=2,
         )
     reply = Reader(prefilled=bool(thinking)).reply(solution_str)
-    return subject_of(data_source).score(reply, ground_truth, partial_credit)
+    return grader_of(data_source).reward(reply, ground_truth, partial_credit)
 
 
 def _check_options(partial_credit: object, thinking: object) -> None:

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any, ClassVar, TypeVar
 
 from pydantic import ValidationError
+from pydantic.fields import FieldInfo
 
 from lm_eval_tasks import options
 from lm_eval_tasks.errors import LogicError
@@ -77,6 +78,11 @@ class Configurable:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.options: Any = settings.of(self.Options)
+
+    @classmethod
+    def setting_fields(cls) -> dict[str, FieldInfo]:
+        undeclared = {name: f for name, f in _Released.model_fields.items() if name in cls.uses}
+        return undeclared | cls.Options.model_fields
 
     def settings_in_force(self) -> dict[str, Any]:
         undeclared = self.settings.of(_Released) if self.uses else options.Options()

@@ -4,23 +4,21 @@ import json
 import time
 from types import SimpleNamespace
 
-from lm_eval_tasks.benchmarks.mathgap import MathGap
-from lm_eval_tasks.benchmarks.questions.generated import GeneratedQuestions
-from lm_eval_tasks.benchmarks.zebra.generated import GeneratedZebra
+from lm_eval_tasks.benchmarks.datasets import DATASETS
 from lm_eval_tasks.rewards import compute_score, reward
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.training import subjects
+from lm_eval_tasks.training import ground_truth
 from lm_eval_tasks.training.rows import training_rows
 
 LENGTH = 2000
 PROBLEMS, GENERATIONS = 60, 8
-BENCHMARKS = (
-    GeneratedZebra(Settings(sizes="4x5", count=PROBLEMS)),
-    MathGap(Settings(levels=10, count=PROBLEMS), "mixed"),
-    GeneratedQuestions(Settings(levels=10, count=PROBLEMS), "proofwriter"),
-    GeneratedQuestions(Settings(levels=8, count=PROBLEMS), "folio"),
-    GeneratedQuestions(Settings(levels=6, count=PROBLEMS), "ar_lsat"),
-)
+LEVELS = {
+    "zebralogic_generated": {"sizes": "4x5"},
+    "mathgap_mixed": {"levels": 10},
+    "proofwriter_generated": {"levels": 10},
+    "folio_generated": {"levels": 8},
+    "ar_lsat_generated": {"levels": 6},
+}
 
 
 def answer_of(row):
@@ -41,7 +39,7 @@ def reply_to(row):
 def rate(work):
     seconds = []
     for _ in range(3):
-        subjects._subject.cache_clear()  # each ground truth is new to a training step
+        ground_truth._grader_of.cache_clear()  # each ground truth is new to a training step
         start = time.process_time()
         scores = work()
         seconds.append(time.process_time() - start)
@@ -56,8 +54,11 @@ class Trainer(SimpleNamespace):
         pass
 
 
-def rates(benchmark, tokenizer):
-    rows = [row for row in training_rows([benchmark], "trl") for _ in range(GENERATIONS)]
+def rates(name, tokenizer):
+    settings = Settings(**LEVELS[name], count=PROBLEMS)
+    rows = [
+        row for row in training_rows([DATASETS[name]], settings, "trl") for _ in range(GENERATIONS)
+    ]
     columns = {key: [row[key] for row in rows] for key in ("data_source", "ground_truth")}
     replies = list(map(reply_to, rows))
     call = {
@@ -92,10 +93,10 @@ def main():
 
     tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
     tokenizer.add_tokens(["<think>", "</think>"], special_tokens=True)
-    for benchmark in BENCHMARKS:
-        found = rates(benchmark, tokenizer)
+    for dataset in LEVELS:
+        found = rates(dataset, tokenizer)
         figures = "; ".join(f"{name} {value:,.0f}" for name, value in found.items())
-        print(f"{benchmark.name}: {figures}")
+        print(f"{dataset}: {figures}")
 
 
 if __name__ == "__main__":

@@ -7,21 +7,19 @@ does not rest on the one that `generate --training` makes.
 import re
 import time
 
-from lm_eval_tasks.benchmarks.mathgap import MathGap
-from lm_eval_tasks.benchmarks.questions.generated import GeneratedQuestions
-from lm_eval_tasks.benchmarks.zebra.generated import GeneratedZebra
+from lm_eval_tasks.benchmarks.datasets import DATASETS
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.training.held_out import task_of, training_problems
+from lm_eval_tasks.training.held_out import training_problems
 
 ROWS = 10_000
-CASES = (
-    (GeneratedZebra, (), {"sizes": ["2x2"]}),
-    (MathGap, ("mixed",), {"levels": [1, 2]}),
-    (MathGap, ("nonlinear",), {"levels": [3]}),
-    (GeneratedQuestions, ("proofwriter",), {"levels": [1, 2]}),
-    (GeneratedQuestions, ("folio",), {"levels": [2, 3]}),
-    (GeneratedQuestions, ("ar_lsat",), {"levels": [5]}),
-)
+CASES = {
+    "zebralogic_generated": {"sizes": ["2x2"]},
+    "mathgap_mixed": {"levels": [1, 2]},
+    "mathgap_nonlinear": {"levels": [3]},
+    "proofwriter_generated": {"levels": [1, 2]},
+    "folio_generated": {"levels": [2, 3]},
+    "ar_lsat_generated": {"levels": [5]},
+}
 MOST_TESTED = 200
 """The most problems that a frontier can ask of one level."""
 
@@ -34,18 +32,19 @@ def content(problem):
 
 
 def main():
-    for kind, arguments, levels in CASES:
+    for name, levels in CASES.items():
+        dataset = DATASETS[name]
         (listed,) = levels.values()
-        default = kind(Settings(), *arguments)
-        frontier = kind(Settings(**levels, count=MOST_TESTED), *arguments)
+        default = dataset.build(Settings())
+        frontier = dataset.build(Settings(**levels, count=MOST_TESTED))
         tested = set(map(content, [*default.problems(), *frontier.problems()]))
         start = time.process_time()
-        benchmark = kind(Settings(**levels, count=ROWS // len(listed)), *arguments)
-        problems = list(training_problems(benchmark))
+        benchmark = dataset.build(Settings(**levels, count=ROWS // len(listed)))
+        problems = list(training_problems(dataset, benchmark))
         seconds = time.process_time() - start
         shared = sum(content(problem) in tested for problem in problems)
         print(
-            f"{task_of(benchmark)} {listed}: {len(problems):,} rows in {seconds:.1f} s, "
+            f"{name} {listed}: {len(problems):,} rows in {seconds:.1f} s, "
             f"{shared} among {len(tested):,} test problems"
         )
         assert not shared

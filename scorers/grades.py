@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lm_eval_tasks.scorers.thinking import is_unfinished
 
@@ -29,6 +29,8 @@ class Metric:
     name: str
     pooled: bool = False
     higher_is_better: bool = True
+    unit: Literal["share", "count"] = "share"
+    """Reports show a share as a percentage."""
 
 
 NO_ANSWER = Metric("no_answer", higher_is_better=False)

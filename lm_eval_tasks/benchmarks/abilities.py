@@ -1,5 +1,6 @@
 """What some benchmarks can do besides posing and grading. See also `Formalizable`."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
@@ -30,6 +31,14 @@ class Scalable(Benchmark):
     def difficulty(self, level: Any) -> float:
         """On the benchmark's `scale`."""
         return float(level)
+
+    def facts(self, problem: Problem) -> frozenset[str]:
+        """Equal for two problems that give the same facts, in whatever order."""
+        return sentences(self.describe(problem).statement)
+
+    def shape(self, level: Any) -> object:
+        """Two problems of one family can have the same facts only if this is equal."""
+        return level
 
     def problems(self) -> Sequence[Problem]:
         seed, count = self.options.seed, self.options.count
@@ -62,3 +71,7 @@ class Twinned(Benchmark):
 
     def accept_own_problems(self) -> Shape:
         raise LogicError("setting 'problems': only the published problems have twins")
+
+
+def sentences(text: str) -> frozenset[str]:
+    return frozenset(re.split(r"(?<=[.?]) ", text))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, overload
 
+from lm_eval_tasks.benchmarks.answers import AnswerKind
 from lm_eval_tasks.benchmarks.custom.rows import Shape
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.digests import digest_of
@@ -55,6 +56,8 @@ class Benchmark(Configurable, ABC):
 
     gold: ClassVar[tuple[str, ...]] = ("answer",)
     """The keys of a problem that give its answer away."""
+    answers: ClassVar[AnswerKind[Any] | None] = None
+    """The kind of its answers, if that is one of ours. It reads, compares and votes."""
     metrics: Sequence[Metric]
     secondary: Sequence[Metric] = ()
     """Those of `metrics` that every method gives beside the primary one, such as a lenient one."""
@@ -74,7 +77,7 @@ class Benchmark(Configurable, ABC):
 
     @property
     def name(self) -> str:
-        """Tasks whose benchmarks have one name share one weight in an overall score."""
+        """Its family. The tasks of one family share one weight in an overall score."""
         return type(self).__name__.lower()
 
     @property
@@ -95,16 +98,14 @@ class Benchmark(Configurable, ABC):
     @abstractmethod
     def grade(self, problem: Problem, reply: str) -> Grade: ...
 
-    def grade_primary(self, problem: Problem, reply: str) -> Grade:
-        """The outcome, the answer and at least the primary metric, where that can be had sooner."""
-        return self.grade(problem, reply)
-
-    def grade_secondary(self, problem: Problem, reply: str) -> Grade:
-        """The same, with the secondary metrics too."""
+    def grade_primary(self, problem: Problem, reply: str, *, secondary: bool = False) -> Grade:
+        """A short cut, where there is one, to the outcome, the answer and the primary metric."""
         return self.grade(problem, reply)
 
     def read(self, problem: Problem, text: str) -> Any:
         """The answer that a reply gives, or None. It must not depend on the gold."""
+        if self.answers:
+            return self.answers.read(problem, text)
         return self.grade({**problem, **dict.fromkeys(self.gold, WITHHELD)}, text).answer
 
     def states_answer(self, problem: Problem, reply: str) -> bool:
@@ -113,7 +114,7 @@ class Benchmark(Configurable, ABC):
 
     def vote(self, answers: Sequence[Any]) -> int | None:
         """The index of the answer that wins among samples; None if there is none."""
-        return plurality(answers)
+        return self.answers.vote(answers) if self.answers else plurality(answers)
 
     def describe(self, problem: Problem) -> Description:
         shown = self.without_gold(problem).items()
@@ -150,7 +151,7 @@ class Benchmark(Configurable, ABC):
 
     def check_readable(self, problem: Problem) -> None:
         """Voting and verification need the answer apart from its grade."""
-        if type(self).read is not Benchmark.read:
+        if self.answers or type(self).read is not Benchmark.read:
             return
         try:
             answer = self.read(problem, self.target(problem))

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
+from lm_eval_tasks.benchmarks.answers import LETTER
 from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.scorers import choice
 from lm_eval_tasks.scorers.grades import Grade, Metric
-from lm_eval_tasks.scorers.replies import Reply
 
 
 class MultipleChoice(Benchmark):
+    answers = LETTER
     metrics: Sequence[Metric] = choice.METRICS
     recheck = (
         "Go through the given statements one by one, test your answer, and correct any mistake."
@@ -24,8 +25,8 @@ class MultipleChoice(Benchmark):
         return list(problem["options"])
 
     def read(self, problem: Problem, text: str) -> str | None:
-        return choice.read_choice(text, self.choices(problem), cut_off=Reply.of(text).cut_off)
+        return LETTER.read({"options": self.choices(problem)}, text)
 
     def grade(self, problem: Problem, reply: str) -> Grade:
         question = {"options": self.choices(problem), "answer": self.target(problem)}
-        return choice.grade_choice(reply, question, cut_off=Reply.of(reply).cut_off)
+        return choice.grade_choice(reply, question)

@@ -11,7 +11,7 @@ from lm_eval_tasks.scorers.replies import Ending, Reply
 
 REPLIES = "replies"
 """The key beside a logged problem under which the endings of its replies stand."""
-OUTPUT_TOKENS = Metric("output_tokens", pooled=True, higher_is_better=False)
+OUTPUT_TOKENS = Metric("output_tokens", pooled=True, higher_is_better=False, unit="count")
 TRUNCATED = Metric("truncated", pooled=True, higher_is_better=False)
 
 

@@ -53,6 +53,11 @@ class Method(Configurable, ABC, Generic[B]):
     def labels(self) -> list[str]:
         return [*self.benchmark.labels, *(["assisted"] if self.assisted else [])]
 
+    @property
+    def family(self) -> str:
+        """The benchmark whose weight it shares in an overall score."""
+        return titled(self.benchmark.name, self.benchmark.labels)
+
     def title(self, task: str) -> str:
         """The task's name wherever it is shown."""
         return titled(task, self.labels)

@@ -45,8 +45,7 @@ class BestOfN(Method[Benchmark]):
 
     def grade(self, problem: Problem, response: str) -> Grade:
         benchmark, turns = self.benchmark, Transcript.read(response).turns
-        grade_one = benchmark.grade_secondary if benchmark.secondary else benchmark.grade_primary
-        grades = [grade_one(problem, turn.reply) for turn in turns]
+        grades = [benchmark.grade_primary(problem, turn.reply, secondary=True) for turn in turns]
         voted = voting.grade_samples(grades, benchmark.vote, benchmark.primary)
         means = {
             metric.name: mean_score([grade.scores[metric.name] for grade in grades])

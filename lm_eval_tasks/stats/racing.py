@@ -128,7 +128,10 @@ def _standings(
     def part(problems: Sequence[tuple[str, int, float]]) -> Part:
         most = max(weight for *_, weight in problems)  # equal weights become 1, for an exact test
         scores = {
-            run: [_weighted(own[task][place], weight / most) for task, place, weight in problems]
+            run: [
+                _weighted(own[task][place], round(weight / most, 12))
+                for task, place, weight in problems
+            ]
             for run, own in answers.items()
         }
         return Part(scores, [pools[task].cluster(place) for task, place, _ in problems])

@@ -4,7 +4,6 @@ Every call decides the race again from its first stage, and runs only what no fo
 that was killed, or joined later, ends as if all its checkpoints had run in one go.
 """
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -12,8 +11,9 @@ from typing import Any
 from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.benchmarks.base import Benchmark, Generated
 from lm_eval_tasks.conversation import Problem
+from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.methods.base import Method, titled
+from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.runs.checkpoints import in_step_order
 from lm_eval_tasks.runs.grading import grade_tasks
 from lm_eval_tasks.runs.race_record import Entrant, RaceRecord
@@ -23,6 +23,7 @@ from lm_eval_tasks.scorers.grades import Score
 from lm_eval_tasks.secrets import without_login
 from lm_eval_tasks.stats import racing
 from lm_eval_tasks.stats.racing import Answers, Pool, Stage
+from lm_eval_tasks.stats.weights import task_weights
 from lm_eval_tasks.sweeps.sweep import Portion, Sweep
 
 _SPARE_REFUSALS = 3
@@ -36,7 +37,8 @@ class Course:
         self._problems, self._places = task.test_docs(), places
         self._max_refused: float = task.settings.max_refused
         self.problem: Callable[[int], Problem] = cache(self._problems.__getitem__)
-        self.opening = self.method.benchmark.describe(self.problem(places[0])).statement
+        first = digest_of(self.problem(places[0]))
+        self.keys = {(first, place) for place in places}
         """Tasks that open with the same problem are taken for methods on the same problems."""
 
     def max_refused(self, size: int) -> float:
@@ -213,14 +215,12 @@ def _obstacle(method: Method[Benchmark]) -> str | None:
 
 def _pools(courses: Mapping[str, Course]) -> dict[str, Pool]:
     """Weighted as in the overall score, from which assisted tasks stay out unless all are."""
-    deciding = [c for c in courses.values() if not c.method.assisted] or list(courses.values())
-    methods = Counter(course.opening for course in deciding)
+    deciding = {task: c for task, c in courses.items() if not c.method.assisted} or courses
+    weights: dict[str, float] = {}
+    for family in {course.method.family for course in deciding.values()}:
+        own = {task: c.keys for task, c in deciding.items() if c.method.family == family}
+        weights |= {task: share / len(own[task]) for task, share in task_weights(own).items()}
     return {
-        task: Pool(
-            titled(course.method.benchmark.name, course.method.benchmark.labels),
-            course.levels(),
-            cache(course.cluster),
-            1 / methods[course.opening] if course in deciding else 0,
-        )
-        for task, course in courses.items()
+        task: Pool(c.method.family, c.levels(), cache(c.cluster), weights.get(task, 0))
+        for task, c in courses.items()
     }

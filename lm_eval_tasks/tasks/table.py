@@ -6,6 +6,9 @@ from typing import Any
 
 import yaml
 
+from lm_eval_tasks.benchmarks.datasets import DATASETS, FRESH, QUESTION_SETS, is_frontier
+from lm_eval_tasks.generators.mathgap import FAMILIES as PAPER_FAMILIES
+
 FOLDER = Path(__file__).parent
 METHODS = {
     "": "single_turn",
@@ -16,19 +19,7 @@ METHODS = {
     "_logiclm_pp": "logic_lm_pp",
 }
 SUITE_TAGS = {"": "logic_suite", "_bon": "logic_suite_bon"}
-QUESTION_SETS = ("folio", "proofwriter", "ar_lsat")
-PAPER_FAMILIES = ("comparison", "transfer", "partwhole", "nonlinear", "moved")
 REGIMES = ("primitive", "range", "iid")
-FRESH_PUZZLES = {"sizes": ["2x2", "2x3", "3x3", "4x4", "5x5", "6x6", "8x8", "10x10"], "count": 25}
-_STEPS = sorted({round(200 ** (rung / 79)) for rung in range(80)})
-LADDERS: dict[str, dict[str, list[Any]]] = {
-    "zebralogic": {
-        "sizes": [f"{h}x{a}" for h in range(2, 13) for a in range(2, 13) if abs(h - a) <= 2]
-    },
-    "proofwriter": {"levels": _STEPS},
-    "mathgap": {"levels": _STEPS},
-}
-"""The levels that a frontier task chooses from."""
 
 # A change to a task's prompts, targets or grades raises its version. The others are at 1.
 _RAISED = {
@@ -95,14 +86,11 @@ def _mathgap() -> Iterator[File]:
 
 
 def _frontiers() -> Iterator[File]:
-    for folder, recipe in (
-        ("zebralogic", {"benchmark": "zebralogic_generated"}),
-        ("proofwriter", {"benchmark": "questions_generated", "dataset": "proofwriter"}),
-        ("mathgap", {"benchmark": "mathgap", "family": "mixed"}),
-    ):
-        path, task = _task(folder, f"{folder}_frontier", "frontier", None, **recipe)
-        task["metadata"]["logic"] = LADDERS[folder]
-        yield path, task | {"include": "../_frontier_yaml"}
+    for dataset in DATASETS.values():
+        for name in filter(is_frontier, dataset.test_sets):
+            path, task = _task(dataset.family, name, "frontier", None, **dataset.recipe)
+            task["metadata"]["logic"] = dataset.test_sets[name]
+            yield path, task | {"include": "../_frontier_yaml"}
 
 
 def _twins() -> Iterator[File]:
@@ -138,15 +126,12 @@ def _mathgap_group(name: str, tasks: list[str]) -> File:
 
 
 def _fresh_group() -> File:
-    return "groups/_logic_fresh.yaml", {
-        "group": "logic_fresh",
-        "task": [
-            {"task": "zebralogic_generated", "logic": FRESH_PUZZLES},
-            "mathgap_mixed",
-            *(f"{dataset}_generated" for dataset in QUESTION_SETS),
-        ],
+    tasks = {name: d.test_sets[FRESH] for name, d in DATASETS.items() if FRESH in d.test_sets}
+    return f"groups/_{FRESH}.yaml", {
+        "group": FRESH,
+        "task": [{"task": name, "logic": own} if own else name for name, own in tasks.items()],
         "aggregate_metric_list": [{"metric": "acc", "weight_by_size": False}],
-        "metadata": {"version": 1},
+        "metadata": {"version": VERSIONS.get(FRESH, 1)},
     }
 
 

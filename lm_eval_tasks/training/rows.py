@@ -6,23 +6,28 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from lm_eval_tasks.benchmarks.abilities import Scalable
+from lm_eval_tasks.benchmarks.base import Benchmark
+from lm_eval_tasks.benchmarks.datasets import Dataset
+from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.textfiles import replacing, writing
-from lm_eval_tasks.training.held_out import task_of, training_problems
-from lm_eval_tasks.training.subjects import subject_of
+from lm_eval_tasks.training.ground_truth import Grader
+from lm_eval_tasks.training.held_out import training_problems
 
 TRAINERS = ("trl", "verl")
 ROW_GROUP = 1000
 
-Row = dict[str, Any]
+TrainingRow = dict[str, Any]
 
 
-def training_rows(benchmarks: Iterable[Scalable], trainer: str) -> Iterator[Row]:
-    rows = (row for benchmark in benchmarks for row in _trl_rows(benchmark))
+def training_rows(
+    datasets: Iterable[Dataset], settings: Settings, trainer: str
+) -> Iterator[TrainingRow]:
+    built = [(dataset, dataset.build(settings)) for dataset in datasets]  # bad settings fail first
+    rows = (row for pair in built for row in _trl_rows(*pair))
     return rows if trainer == "trl" else (_for_verl(row, at) for at, row in enumerate(rows))
 
 
-def write_rows(rows: Iterator[Row], path: Path | None) -> None:
+def write_rows(rows: Iterator[TrainingRow], path: Path | None) -> None:
     """JSON Lines, or Parquet if the name says so: verl goes by the name."""
     if path and path.suffix.lower() == ".parquet":
         _write_parquet(rows, path)
@@ -31,25 +36,26 @@ def write_rows(rows: Iterator[Row], path: Path | None) -> None:
         output.writelines(json.dumps(row) + "\n" for row in rows)
 
 
-def _trl_rows(benchmark: Scalable) -> Iterator[Row]:
-    task = task_of(benchmark)
-    subject = subject_of(task)
-    for problem in training_problems(benchmark):
+def _trl_rows(dataset: Dataset, benchmark: Benchmark) -> Iterator[TrainingRow]:
+    grader = Grader(dataset)
+    for problem in training_problems(dataset, benchmark):
         about = benchmark.describe(problem)
         # TRL cannot load a row whose completion is null or empty.
-        completion = about.solution or subject.bare_answer(problem)
+        completion = about.solution or grader.bare_answer(problem)
         yield {
             "id": problem["id"],
-            "data_source": task,
-            "level": about.level,
-            "prompt": [{"role": "user", "content": benchmark.prompt(problem).text}],
+            "data_source": dataset.name,
+            "level": about.level or "",  # a column of nulls would not load beside other rows
+            "prompt": [
+                {"role": "user", "content": benchmark.prompt(benchmark.without_gold(problem)).text}
+            ],
             "completion": [{"role": "assistant", "content": completion}],
             "worked": about.solution is not None,
-            "ground_truth": subject.ground_truth(problem),
+            "ground_truth": grader.ground_truth(problem),
         }
 
 
-def _for_verl(row: Row, index: int) -> Row:
+def _for_verl(row: TrainingRow, index: int) -> TrainingRow:
     return {
         "data_source": row["data_source"],
         "prompt": row["prompt"],
@@ -65,7 +71,7 @@ def _for_verl(row: Row, index: int) -> Row:
     }
 
 
-def _write_parquet(rows: Iterator[Row], path: Path) -> None:
+def _write_parquet(rows: Iterator[TrainingRow], path: Path) -> None:
     import pyarrow
     from pyarrow.parquet import ParquetWriter
 

@@ -12,8 +12,11 @@ import pytest
 from lm_eval import simple_evaluate
 from lm_eval.tasks import TaskManager
 
+from lm_eval_tasks.benchmarks.custom.rows import Shape
+from lm_eval_tasks.cli.main import main
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.hook import TASKS
+from lm_eval_tasks.rewards import compute_score, reward
 from tests.runs.saving import refusal
 from tests.support.runs import BIN, ROOT, Scripted, execute
 
@@ -44,11 +47,38 @@ def write_package(folder):
         (folder / name).write_text(text)
 
 
-def test_a_package_runs_with_the_harnesss_command_and_appears_on_the_page(tmp_path, capsys):
-    write_package(tmp_path / "source")
-    flags = ["--no-deps", "--no-build-isolation", "--no-index", "--target", tmp_path / "site"]
-    execute([sys.executable, "-m", "pip", "install", *flags, tmp_path / "source"])
-    env = {"PYTHONPATH": f"{tmp_path / 'site'}{os.pathsep}{ROOT}"}
+@pytest.fixture(scope="module")
+def env(tmp_path_factory):
+    """In which the package is installed."""
+    folder = tmp_path_factory.mktemp("package")
+    write_package(folder / "source")
+    flags = ["--no-deps", "--no-build-isolation", "--no-index", "--target", folder / "site"]
+    execute([sys.executable, "-m", "pip", "install", *flags, folder / "source"])
+    return {"PYTHONPATH": f"{folder / 'site'}{os.pathsep}{ROOT}"}
+
+
+@pytest.mark.parametrize(("name", "tested"), [("parity", 10), ("old_parity", 1)])
+def test_a_package_gets_generate_training_rows_and_a_reward(
+    name, tested, env, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.syspath_prepend(env["PYTHONPATH"].split(os.pathsep)[0])
+    assert main(["generate", name, "--count", "3"]) == 0
+    output, warning = capsys.readouterr()
+    assert [json.loads(line)["n"] for line in output.splitlines()] == [0, 1, 2]
+    assert f"default test set of {name}" in warning
+
+    assert main(["generate", name, "--count", "4", "--training", "trl"]) == 0
+    rows = list(map(json.loads, capsys.readouterr().out.splitlines()))
+    assert [row["id"] for row in rows] == [f"n{n}" for n in range(tested, tested + 4)]
+    columns = {key: [row[key] for row in rows] for key in ("data_source", "ground_truth")}
+    assert reward([row["completion"] for row in rows], **columns) == [1] * 4
+    odd = [float(n % 2) for n in range(tested, tested + 4)]
+    assert reward(["It is odd."] * 4, **columns) == odd
+    with pytest.raises(LogicError, match="the whole problem"):
+        compute_score(name, "A", "A")
+
+
+def test_a_package_runs_with_the_harnesss_command_and_appears_on_the_page(env, tmp_path, capsys):
     tasks, runs = ["parity", *MORE_TASKS], tmp_path / "runs"
     arguments = ["--model=dummy", f"--tasks={','.join(tasks)}", "--log_samples"]
     logic = json.dumps({"logic": {"count": 3, "sizes": "2x2", "samples": 2}})
@@ -73,6 +103,7 @@ def test_the_released_examples_run_unchanged(at, tmp_path):
 def test_the_names_in_the_released_manuals_text_are_where_they_were():
     assert resolve_name("lm_eval_tasks.solvers.errors:LogicError") is LogicError
     names = ("grades:Grade", "grades:Share", "grades:pool", "programs:score_programs")
+    assert resolve_name("lm_eval_tasks.own.rows:Shape") is Shape
     for name in ("data.files:read_rows", *(f"scorers.{name}" for name in names)):
         assert callable(resolve_name(f"lm_eval_tasks.{name}"))
 

@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
+from lm_eval_tasks.benchmarks.datasets import QUESTION_SETS
 from lm_eval_tasks.benchmarks.questions import prompts_folio, prompts_proofwriter
-from lm_eval_tasks.benchmarks.questions.generated import SOLVER_LEVELS
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import folio, proofwriter, three_way
 from lm_eval_tasks.scorers.programs import score_program
@@ -60,7 +60,7 @@ def test_the_gold_programs_give_the_answers(family):
 @both
 @pytest.mark.parametrize("index", range(3))
 def test_the_solver_takes_the_gold_programs_of_the_highest_level_that_it_is_given(family, index):
-    level = SOLVER_LEVELS[family.__name__.rpartition(".")[2]]
+    level = QUESTION_SETS[family.__name__.rpartition(".")[2]].solver_level
     problem = family.generate_problem(level, seed=11, index=index)
     assert score_program(problem["program"], problem, LANGUAGES[family]).right
 

@@ -36,6 +36,15 @@ def test_each_benchmark_counts_once_and_each_of_its_problems_once(tmp_path, caps
         assert report["overall"]["scores"][run]["value"] == approx(fmean([zebra, mathgap]))
 
 
+def test_published_and_generated_tasks_share_their_benchmarks_weight(data, tmp_path, capsys):
+    tasks = ["folio", "folio_generated", ZEBRA]
+    write_runs(tmp_path / "out", [Model("a", 0)], tasks, 12, count=2, sizes="2x2-2x3", levels=[3])
+    report = reported(capsys, tmp_path, tmp_path / "out")
+    published, generated, zebra = (value(report, task, "a") for task in tasks)
+    folio = (12 * published + 2 * generated) / 14
+    assert report["overall"]["scores"]["a"]["value"] == approx(fmean([folio, zebra]))
+
+
 def test_assisted_and_missing_tasks_stay_out(tmp_path, capsys):
     save(tmp_path / "out", "a", right, f"{ZEBRA},{ZEBRA}_self_verify", FEW)
     save(tmp_path / "out", "a", wrong, f"{ZEBRA}_oracle_verify", FEW)

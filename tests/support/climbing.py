@@ -4,12 +4,13 @@ import math
 import random
 from statistics import NormalDist, fmean
 
+from lm_eval_tasks.benchmarks.datasets import DATASETS
 from lm_eval_tasks.solvers.zebra import Size
 from lm_eval_tasks.stats.frontier import Trial, choose_rungs, estimate, stage_sizes
-from lm_eval_tasks.tasks.table import LADDERS
 
-ZEBRA = [math.log10(Size.parse(size).search_space) for size in LADDERS["zebralogic"]["sizes"]]
-DEPTHS = LADDERS["proofwriter"]["levels"]
+SIZES = DATASETS["zebralogic_generated"].test_sets["zebralogic_frontier"]["sizes"]
+ZEBRA = [math.log10(Size.parse(size).search_space) for size in SIZES]
+DEPTHS = DATASETS["proofwriter_generated"].test_sets["proofwriter_frontier"]["levels"]
 
 
 # Each curve gives the chance of knowing the answer at a multiple of the frontier's difficulty.

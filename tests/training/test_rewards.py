@@ -13,7 +13,7 @@ from lm_eval_tasks.benchmarks.zebra.official import ZebraLogic
 from lm_eval_tasks.rewards import compute_score, reward
 from lm_eval_tasks.scorers.grades import pool
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.training.subjects import subject_of
+from lm_eval_tasks.training.ground_truth import grader_of
 from tests.support.runs import execute, grid_reply
 
 OPTIONS = ["A) True", "B) False", "C) Unknown"]
@@ -180,7 +180,7 @@ def agree(benchmark, source, problems, replies, metric, **options):
     """How many replies there are, once each reward is known to be the evaluation's grade."""
     pairs = zip(problems, replies, strict=True)
     grades = [pool([benchmark.grade(*pair).scores[metric]]) for pair in pairs]
-    truths = list(map(subject_of(source).ground_truth, problems))
+    truths = list(map(grader_of(source).ground_truth, problems))
     sources = [source] * len(truths)
     assert reward(replies, data_source=sources, ground_truth=truths, **options) == grades
     assert 0 < sum(grades) < len(grades)

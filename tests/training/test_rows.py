@@ -7,6 +7,7 @@ import yaml
 
 from lm_eval_tasks import Size, generate_mathgap, generate_puzzle
 from lm_eval_tasks.benchmarks.abilities import Scalable
+from lm_eval_tasks.benchmarks.datasets import DATASETS, dataset_of
 from lm_eval_tasks.benchmarks.mathgap import MathGap
 from lm_eval_tasks.benchmarks.questions.generated import GeneratedQuestions
 from lm_eval_tasks.benchmarks.zebra.generated import GeneratedZebra
@@ -89,7 +90,8 @@ def kept(benchmark, *planted):
     benchmark.generate = lambda level, index, seed: (
         problems[index] if index < len(problems) else real(level, index, seed)
     )
-    return [p["id"] for p in training_problems(benchmark) if isinstance(p["id"], int)]
+    dataset = dataset_of(benchmark.name)
+    return [p["id"] for p in training_problems(dataset, benchmark) if isinstance(p["id"], int)]
 
 
 @pytest.mark.parametrize(
@@ -126,7 +128,8 @@ def test_puzzles_that_recur_by_chance_are_left_out():
     size, count = Size(2, 2), 4000
     tested = solutions(generate_puzzle(size, index=at) for at in range(200))
     assert tested & solutions(generate_puzzle(size, seed=-1, index=at) for at in range(count))
-    written = solutions(training_problems(GeneratedZebra(Settings(sizes="2x2", count=count))))
+    benchmark = GeneratedZebra(Settings(sizes="2x2", count=count))
+    written = solutions(training_problems(dataset_of("zebralogic"), benchmark))
     assert len(written) == count
     assert not tested & written
 
@@ -143,10 +146,15 @@ def test_every_default_test_set_in_the_table_is_known():
         method = build_method(task["recipe"], Settings(**logic))
         if isinstance(benchmark := method.benchmark, Scalable):
             count = (method if method.adaptive else benchmark).options.count
-            checked.add(name := held_out.task_of(benchmark))
+            (name,) = (n for n, d in DATASETS.items() if d.recipe.items() <= task["recipe"].items())
+            checked.add(name)
             assert benchmark.options.seed == 0
-            for level in benchmark.levels:
-                assert count in held_out._counts(name, level).values(), (task["task"], level)
+            known = [
+                (test.most, list(test.benchmark.levels))
+                for test in held_out.default_tests(benchmark.name)
+                if test.dataset == name
+            ]
+            assert (count, list(benchmark.levels)) in known, task["task"]
     assert len(checked) == 10
 
 

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from lm_eval_tasks import options
-from lm_eval_tasks.benchmarks.abilities import Scalable
+from lm_eval_tasks.benchmarks.abilities import Scalable, sentences
+from lm_eval_tasks.benchmarks.answers import NUMBER
 from lm_eval_tasks.benchmarks.base import Description
 from lm_eval_tasks.benchmarks.custom.rows import Shape
 from lm_eval_tasks.benchmarks.custom.word_problems import WORD_PROBLEM
@@ -22,16 +23,13 @@ from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import mathgap
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.generators.mathgap.families import budget_of_text
-from lm_eval_tasks.scorers.grades import Grade, Metric, outcome_of
+from lm_eval_tasks.scorers.grades import Grade, Metric
 from lm_eval_tasks.scorers.mathgap import (
     ACC_LENIENT,
-    gold_number,
     grade_number,
     grade_readings,
     metrics,
-    read_number,
 )
-from lm_eval_tasks.scorers.number.numbers import Number
 from lm_eval_tasks.scorers.programs import ProgramGrade
 from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.scorers.shallow import SHALLOW_RULES
@@ -43,12 +41,15 @@ class MathGap(Formalizable, Scalable):
         seed: options.Seed = 0
         count: options.Count
         levels: options.Levels
-        order: Literal["canonical", "shuffled"] = "canonical"
-        distractors: Annotated[int, Field(ge=0)] = 0
+        order: Literal["canonical", "shuffled"] = Field(
+            "canonical", description="of the facts: canonical or shuffled"
+        )
+        distractors: Annotated[int, Field(ge=0, description="irrelevant sentences")] = 0
         numbers: options.Bounds = (2, 20)
 
     name = "mathgap"
     gold = ("answer", "reasoning_trace", "steps", "program")
+    answers = NUMBER
     secondary = (ACC_LENIENT,)
     language = "equations"
     repair = EQUATIONS_REPAIR
@@ -109,6 +110,15 @@ class MathGap(Formalizable, Scalable):
             self.family, level, seed=seed, index=index, style=self._style
         )
 
+    def facts(self, problem: Problem) -> frozenset[str]:
+        """Those that the proof uses, so that distractors do not make it another problem."""
+        return sentences(problem["problem"]) & sentences(problem["reasoning_trace"])
+
+    def shape(self, level: int) -> object:
+        """The paper's families share their wording: `moved` reorders a comparison of depth 5."""
+        paper = mathgap.FAMILIES.get(self.family)
+        return paper.width(level) if paper else (self.family, level)
+
     def digest(self) -> str:
         return digest_of("mathgap", mathgap.VERSION, self.family, self.options.model_dump())
 
@@ -134,19 +144,12 @@ class MathGap(Formalizable, Scalable):
         )
 
     def grade(self, problem: Problem, reply: str) -> Grade:
-        return grade_number(reply, problem, self.levels, cut_off=Reply.of(reply).cut_off)
+        return grade_number(reply, problem, self.levels)
 
-    def grade_primary(self, problem: Problem, reply: str) -> Grade:
-        number = self.read(problem, reply)
-        right = number == gold_number(problem)
-        outcome = outcome_of(reply, answered=number is not None, right=right)
-        return Grade({"acc": float(right)}, outcome, answer=number)
-
-    def grade_secondary(self, problem: Problem, reply: str) -> Grade:
-        return grade_readings(reply, problem)
-
-    def read(self, problem: Problem, text: str) -> Number | None:
-        return read_number(text, problem)
+    def grade_primary(self, problem: Problem, reply: str, *, secondary: bool = False) -> Grade:
+        if secondary:
+            return grade_readings(reply, problem)
+        return NUMBER.compare(problem, reply, self.primary)
 
     def states_answer(self, problem: Problem, reply: str) -> bool:
         """A recheck that is cut off ends on some number too, but not on an answer."""

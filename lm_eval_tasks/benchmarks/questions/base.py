@@ -7,17 +7,16 @@ from lm_eval_tasks.benchmarks.base import Description
 from lm_eval_tasks.benchmarks.choices import MultipleChoice
 from lm_eval_tasks.benchmarks.custom.questions import STORY_QUESTION
 from lm_eval_tasks.benchmarks.custom.rows import Shape
+from lm_eval_tasks.benchmarks.datasets import question_set
 from lm_eval_tasks.benchmarks.formalizable import SEPARATOR, Formalizable, fill
 from lm_eval_tasks.benchmarks.program_prompts import GUIDES
 from lm_eval_tasks.conversation import Problem, Prompt
-from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.scorers.grades import Metric
 from lm_eval_tasks.scorers.programs import ProgramGrade
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.programs import Language, check_options
+from lm_eval_tasks.solvers.programs import check_options
 
-LANGUAGES: dict[str, Language] = {"folio": "fol", "proofwriter": "rules", "ar_lsat": "constraints"}
 BUDGET, DIRECT_BUDGET = 1024, 16
 
 
@@ -26,13 +25,12 @@ class StoryQuestions(MultipleChoice, Formalizable):
 
     def __init__(self, settings: Settings, dataset: str, direct: bool = False) -> None:
         super().__init__(settings)
-        check_dataset(dataset)
-        self.language = LANGUAGES[dataset]
-        self._dataset, self._direct = dataset, direct
+        self.dataset, self._direct = question_set(dataset), direct
+        self.language = self.dataset.language
 
     @property
     def name(self) -> str:
-        return self._dataset
+        return self.dataset.family
 
     @property
     def loop_metrics(self) -> Sequence[Metric]:
@@ -96,11 +94,6 @@ class StoryQuestions(MultipleChoice, Formalizable):
 
     def guess(self, problem: Problem, draws: Draws) -> str:
         return str(draws.pick(problem["options"])[0])
-
-
-def check_dataset(dataset: str) -> None:
-    if dataset not in LANGUAGES:
-        raise LogicError(f"the recipe's dataset is one of {', '.join(LANGUAGES)}, not {dataset}")
 
 
 def _options(problem: Problem, before: str = "") -> str:

@@ -6,16 +6,13 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from lm_eval_tasks import options
-from lm_eval_tasks.benchmarks.abilities import Scalable
-from lm_eval_tasks.benchmarks.questions.base import StoryQuestions, check_dataset
+from lm_eval_tasks.benchmarks.abilities import Scalable, sentences
+from lm_eval_tasks.benchmarks.datasets import question_set
+from lm_eval_tasks.benchmarks.questions.base import StoryQuestions
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.settings import Settings
-
-SCALES = {"folio": "premises needed", "proofwriter": "proof depth", "ar_lsat": "entities"}
-SOLVER_LEVELS = {"folio": 30, "proofwriter": 100}
-"""Above these, a right program can exceed the solver's limits, and would be scored as a failure."""
 
 PROMPT = """\
 {meaning} {instruction}
@@ -61,24 +58,22 @@ class GeneratedQuestions(StoryQuestions, Scalable):
         levels: options.Levels
 
     def __init__(self, settings: Settings, dataset: str, direct: bool = False) -> None:
-        check_dataset(dataset)
-        generator = cast(QuestionGenerator, import_module(f"lm_eval_tasks.generators.{dataset}"))
+        generator = cast(QuestionGenerator, import_module(question_set(dataset).generator))
         settings = settings.with_defaults(count=generator.COUNT, levels=generator.LEVELS)
         super().__init__(settings, dataset, direct)
         self._generator = generator
-        self.levels, self.scale = self.options.levels, SCALES[dataset]
+        self.levels, self.scale = self.options.levels, self.dataset.scale
         for level in self.levels:
             generator.check_level(level)
-
-    @property
-    def name(self) -> str:
-        return f"{self._dataset}_generated"
 
     def generate(self, level: int, index: int, seed: int) -> Problem:
         return self._generator.generate_problem(level, seed=seed, index=index)
 
+    def facts(self, problem: Problem) -> frozenset[str]:
+        return sentences(problem["context"])
+
     def digest(self) -> str:
-        return digest_of(self._dataset, self._generator.VERSION, self.options.model_dump())
+        return digest_of(self.name, self._generator.VERSION, self.options.model_dump())
 
     def budget(self, problem: Problem) -> int:
         return self._generator.token_budget(self._level(problem))
@@ -97,7 +92,7 @@ class GeneratedQuestions(StoryQuestions, Scalable):
     def check_solvable(self, problem: Problem) -> None:
         super().check_solvable(problem)
         level = self._level(problem)
-        if level > (highest := SOLVER_LEVELS.get(self._dataset, level)):
+        if level > (highest := self.dataset.solver_level or level):
             raise LogicError(
                 f"levels: the solver takes programs up to level {highest}, not {level}. "
                 "Methods without a solver go higher"
@@ -105,7 +100,7 @@ class GeneratedQuestions(StoryQuestions, Scalable):
 
     @cached_property
     def templates(self) -> Mapping[str, str]:
-        prompts = import_module(f"lm_eval_tasks.benchmarks.questions.prompts_{self._dataset}")
+        prompts = import_module(self.dataset.prompts)
         return {
             "cot": PROMPT.format(meaning=prompts.MEANING, **COT),
             "direct": PROMPT.format(meaning=prompts.MEANING, **DIRECT),

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lm_eval_tasks.benchmarks.abilities import Checkable
+from lm_eval_tasks.benchmarks.answers import GRID, attributes_of, grid_reply
 from lm_eval_tasks.benchmarks.base import Description, MarkedGrid
 from lm_eval_tasks.benchmarks.custom.puzzles import GRID_PROBLEM
 from lm_eval_tasks.benchmarks.custom.rows import Shape
@@ -15,12 +16,11 @@ from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.scorers import zebra
-from lm_eval_tasks.scorers.grades import Grade, Metric, Share, outcome_of
-from lm_eval_tasks.scorers.grid import Grid, read_grid, write_grid
+from lm_eval_tasks.scorers.grades import Grade, Metric, Share
+from lm_eval_tasks.scorers.grid import write_grid
 from lm_eval_tasks.scorers.grid.lenient import read_grid_leniently
 from lm_eval_tasks.scorers.programs import ProgramGrade, zebra_declarations
 from lm_eval_tasks.scorers.thinking import answer_text
-from lm_eval_tasks.scorers.voting import majority
 from lm_eval_tasks.solvers.zebra import Puzzle, Size, cached_puzzle
 from lm_eval_tasks.solvers.zebra.conflicts import estimate_conflicts
 from lm_eval_tasks.solvers.zebra.puzzle import Attribute
@@ -34,6 +34,7 @@ _OFFICIAL_CELLS = 36
 class GridBenchmark(Formalizable, Checkable):
     name = "zebralogic"
     gold = ("solution",)
+    answers = GRID
     metrics: Sequence[Metric] = zebra.METRICS
     scale = SCALE
     effort_scale = "Z3 conflicts"
@@ -66,7 +67,7 @@ class GridBenchmark(Formalizable, Checkable):
             ) from None
 
     def target(self, problem: Problem) -> str:
-        return _reply_with(problem, [row[1:] for row in problem["solution"]["rows"]])
+        return GRID.write(problem)
 
     def grade(self, problem: Problem, reply: str) -> Grade:
         grade = zebra.grade_grid(reply, problem)
@@ -74,15 +75,8 @@ class GridBenchmark(Formalizable, Checkable):
             return grade
         return replace(grade, scores={**grade.scores, "clue_acc": Share(0.0, 0)})
 
-    def grade_primary(self, problem: Problem, reply: str) -> Grade:
-        grid = self.read(problem, reply)
-        right = grid == zebra.gold_grid(problem)
-        outcome = outcome_of(reply, answered=grid is not None, right=right)
-        return Grade({self.primary: float(right)}, outcome, answer=grid)
-
-    def read(self, problem: Problem, text: str) -> Grid | None:
-        houses = Size.parse(problem["size"]).houses
-        return read_grid(answer_text(text), houses, attributes_of(problem))
+    def grade_primary(self, problem: Problem, reply: str, *, secondary: bool = False) -> Grade:
+        return GRID.compare(problem, reply, self.primary)
 
     def states_answer(self, problem: Problem, reply: str) -> bool:
         """Even a grid that cannot be scored: the model has withdrawn its earlier one."""
@@ -93,9 +87,6 @@ class GridBenchmark(Formalizable, Checkable):
         blank = tuple(Attribute(name, ()) for name in attributes)
         puzzle = Puzzle(Size.parse(problem["size"]).houses, blank, ())
         return bool(read_grid_leniently(text, puzzle, attributes))
-
-    def vote(self, answers: Sequence[Grid | None]) -> int | None:
-        return majority(answers)
 
     def describe(self, problem: Problem) -> Description:
         size = Size.parse(problem["size"])
@@ -165,27 +156,18 @@ class GridBenchmark(Formalizable, Checkable):
         return Prompt(text, self.program_budget(problem), (SEPARATOR,))
 
     def reply_from(self, problem: Problem, solved: ProgramGrade) -> str:
-        return _reply_with(problem, solved.rows or [])
+        return grid_reply(problem, solved.rows or [])
 
     def guess(self, problem: Problem, draws: Draws) -> str:
         attributes = cached_puzzle(problem["puzzle"]).attributes
         columns = [draws.shuffled(attribute.values) for attribute in attributes]
-        return _reply_with(problem, list(zip(*columns, strict=True)))
+        return grid_reply(problem, list(zip(*columns, strict=True)))
 
 
 def scaled(budget: int, problem: Problem) -> int:
     """The budget, once more for every 36 cells beyond the largest official puzzle."""
     size = Size.parse(problem["size"])
     return budget * math.ceil(size.houses * size.attributes / _OFFICIAL_CELLS)
-
-
-def _reply_with(problem: Problem, rows: Sequence[Sequence[str]]) -> str:
-    return json.dumps({"solution": write_grid(rows, attributes_of(problem))})
-
-
-def attributes_of(problem: Problem) -> list[str]:
-    """The answer's column names, from a problem with or without its gold."""
-    return list(problem.get("attributes") or problem["solution"]["header"][1:])
 
 
 def answer_template(problem: Problem) -> str:

@@ -51,6 +51,11 @@ class GeneratedZebra(GridBenchmark, Scalable):
     def difficulty(self, level: Size) -> float:
         return math.log10(level.search_space)
 
+    def facts(self, problem: Problem) -> frozenset[str]:
+        """The solution, which covers every order and wording of the clues."""
+        rows = problem["solution"]["rows"]
+        return frozenset(f"{house} {value}" for house, *values in rows for value in values)
+
     def digest(self) -> str:
         return digest_of("zebra", zebra.VERSION, self.options.model_dump())
 

@@ -7,11 +7,11 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from lm_eval_tasks.methods.base import titled
 from lm_eval_tasks.reports.model import verdicts
-from lm_eval_tasks.reports.model.task_comparison import TaskComparison, on_the_same_problems
+from lm_eval_tasks.reports.model.task_comparison import TaskComparison
 from lm_eval_tasks.stats.intervals import Estimate
 from lm_eval_tasks.stats.standings import Part, Standings
+from lm_eval_tasks.stats.weights import task_weights
 
 
 class Weighted(NamedTuple):
@@ -118,8 +118,7 @@ def overall_of(tasks: Iterable[TaskComparison], labels: Sequence[str]) -> Overal
         if scale and _scale(task) != _scale(scale):
             left_out[task.name] = f"{task.metric.name} is on another scale"
         else:
-            benchmark = task.method.benchmark
-            named.setdefault(titled(benchmark.name, benchmark.labels), []).append(task)
+            named.setdefault(task.method.family, []).append(task)
     benchmarks = {
         name if len(own) > 1 else own[0].title: _weighted(own) for name, own in named.items()
     }
@@ -141,11 +140,6 @@ def _scale(task: TaskComparison) -> str | None:
 
 
 def _weighted(tasks: Sequence[TaskComparison]) -> list[Weighted]:
-    """Each problem counts once, and the methods that were run on it share its weight."""
-    weights = [
-        (task, len({digest for other in same for digest in other.digests.values()}) / len(same))
-        for same in on_the_same_problems(tasks)
-        for task in same
-    ]
-    total = math.fsum(weight for _, weight in weights)
-    return [Weighted(task, weight / total) for task, weight in weights]
+    by_name = {task.name: task for task in tasks}
+    weights = task_weights({name: set(task.digests.values()) for name, task in by_name.items()})
+    return [Weighted(by_name[name], weight) for name, weight in weights.items()]

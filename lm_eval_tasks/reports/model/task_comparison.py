@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 from lm_eval_tasks.benchmarks.base import Benchmark, Description
 from lm_eval_tasks.conversation import Problem
-from lm_eval_tasks.methods.accounting import OUTPUT_TOKENS
 from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.reports.model import verdicts
 from lm_eval_tasks.runs.checkpoints import natural_key
@@ -18,6 +17,7 @@ from lm_eval_tasks.scorers.grades import Metric, Score, as_share
 from lm_eval_tasks.stats import intervals as statistics
 from lm_eval_tasks.stats.intervals import ALPHA, Estimate
 from lm_eval_tasks.stats.standings import Part, Standings
+from lm_eval_tasks.stats.weights import sharing_problems
 
 K = TypeVar("K")
 T = TypeVar("T")
@@ -86,10 +86,11 @@ class TaskComparison:
 
     @cached_property
     def _shares(self) -> set[str]:
+        """A package that was written before metrics had units may leave a count undeclared."""
         return {
             metric.name
             for metric in self.metrics
-            if metric != OUTPUT_TOKENS
+            if metric.unit == "share"
             and all(abs(run.total(metric.name) or 0) <= 1 for run in self.runs.values())
         }
 
@@ -203,14 +204,13 @@ class TaskComparison:
 
 def on_the_same_problems(tasks: Iterable[TaskComparison]) -> list[list[TaskComparison]]:
     """The tasks in sets. Those of a set share problems with its first, the plainest."""
-    sets: list[tuple[set[bytes], list[TaskComparison]]] = []
-    for task in sorted(tasks, key=lambda task: (task.assisted, len(task.name), task.name)):
-        digests = set(task.digests.values())
-        if same := next((members for held, members in sets if held & digests), None):
-            same.append(task)
-        else:
-            sets.append((digests, [task]))
-    return sorted((members for _, members in sets), key=lambda members: members[0].name)
+    by_name = {task.name: task for task in sorted(tasks, key=_plainness)}
+    sets = sharing_problems({name: set(task.digests.values()) for name, task in by_name.items()})
+    return [[by_name[name] for name in names] for names in sorted(sets)]
+
+
+def _plainness(task: TaskComparison) -> tuple[bool, int, str]:
+    return task.assisted, len(task.name), task.name
 
 
 def grouped(values: Mapping[K, T | None]) -> dict[T, list[K]]:
