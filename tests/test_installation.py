@@ -99,7 +99,7 @@ def test_the_hook_imports_nothing_else_and_survives_a_missing_package(env, wheel
 
 
 def test_the_oldest_declared_harness_conforms(env, wheel):
-    assert f'"lm-eval>={OLDEST}"' in (ROOT / "pyproject.toml").read_text()
+    assert f'"lm-eval>={OLDEST},<0.5"' in (ROOT / "pyproject.toml").read_text()
     env.install(wheel, f"lm-eval=={OLDEST}")
     assert env.python("-c", "import lm_eval; print(lm_eval.__version__)").stdout.strip() == OLDEST
     tests = [f"tests/harness/test_{name}.py" for name in ("driver", "thinking", "conformance")]

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from lm_eval_tasks import __version__
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.interrupts import is_interrupt, report_interrupt
 
 COMMANDS = {
     "path": "print the task folder, for lm_eval --include_path",
@@ -22,7 +23,23 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    try:
+        status = _run(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except BaseException as error:
+        if is_interrupt(error):
+            return report_interrupt()
+        if not isinstance(error, (LogicError, OSError)):
+            raise
+        print(f"lm-eval-logic: {printable(str(error))}", file=sys.stderr)
+        return 2
+    return status
+
+
+def _run(argv: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="lm-eval-logic", description="Tools for the logic tasks of lm-evaluation-harness."
     )
@@ -39,15 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.passed_on = rest
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    try:
-        status: int = arguments.run(arguments)
-        sys.stdout.flush()
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except (LogicError, OSError) as error:
-        print(f"lm-eval-logic: {printable(str(error))}", file=sys.stderr)
-        return 2
+    status: int = arguments.run(arguments)
     return status
 
 

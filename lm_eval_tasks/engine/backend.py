@@ -27,7 +27,7 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Completion:
-    """What a back end returned for a call, as it is journalled."""
+    """A reply as the journal holds it, with what else the back end said of the call."""
 
     text: str
     tokens: int | None = None
@@ -42,8 +42,8 @@ class Completion:
     """The server's own words, if the finish is `refused`."""
 
     @property
-    def cut_off(self) -> bool | None:
-        return Reply("", finish=self.finish).cut_off
+    def reply(self) -> Reply:
+        return Reply(self.text, self.tokens, self.finish)
 
     @property
     def worth_keeping(self) -> bool:
@@ -68,9 +68,9 @@ class Backend(ABC):
     """The generation setting that takes a seed, if there is one."""
     seeds_by: Literal["sample", "problem", "process"] = "problem"
     """What gets a seed of its own. A process's seed already follows the harness's --seed."""
-    heeds: tuple[str, ...] | None = None
+    supported_kwargs: tuple[str, ...] | None = None
     """The generation settings that have an effect, if not all do."""
-    idle_stop: tuple[str, ...] = ()
+    default_stop: tuple[str, ...] = ()
     """What to send where there is no stop string."""
     think_marker: str | None = None
     """The user's `think_end_token`, as text."""
@@ -79,10 +79,10 @@ class Backend(ABC):
     def submit(self, calls: Sequence[Call]) -> None: ...
 
     @abstractmethod
-    def collect(self, receive: Receive, patience: float) -> None:
-        """Hand over replies as they finish. One that streams returns within about `patience`."""
+    def collect(self, receive: Receive, timeout: float) -> None:
+        """Hand over replies as they finish. One that streams returns within about `timeout`."""
 
-    def wind_down(self, receive: Receive) -> None:  # noqa: B027
+    def drain(self, receive: Receive) -> None:  # noqa: B027
         """Before a run stops on an error, hand over the replies that are already paid for."""
 
     def close(self) -> None:  # noqa: B027
@@ -102,7 +102,7 @@ class Backend(ABC):
         """The tokens that the context leaves, if it is known."""
         return None if self.context is None else self.context - self.count_tokens(prompt)
 
-    def spell(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+    def translate(self, kwargs: dict[str, Any]) -> dict[str, Any]:
         """The user's generation settings as this back end takes them."""
         return kwargs
 
@@ -110,7 +110,7 @@ class Backend(ABC):
         """The settings with what the back end adds to them or puts in their place."""
         return kwargs
 
-    def most(self, count: int) -> int:
+    def max_over_ranks(self, count: int) -> int:
         """The largest of all ranks' counts."""
         return count
 

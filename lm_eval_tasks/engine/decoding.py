@@ -59,7 +59,7 @@ class Decoding:
         temperature = _temperature(
             rest.pop("temperature", None), rest.pop("do_sample", None), default_temperature
         )
-        self.shared = backend.spell(
+        self.shared = backend.translate(
             {"do_sample": temperature > 0, "temperature": temperature, **rest}
         )
 
@@ -103,12 +103,10 @@ class Decoding:
         """The replies to one request, as they are logged and graded."""
         replies = []
         for got in completions:
-            text = self.thinking.mark(
-                got.text, cut_off=got.cut_off, reasoning=got.reasoning, marker_shows=marker_shows
-            )
+            reply = self.thinking.mark(got.reply, got.reasoning, marker_shows=marker_shows)
             if self._until and (self.thinking.on or "until" in {*got.changes, *self.ignored()}):
-                text = self._cut(text)
-            replies.append(Reply(text, got.tokens, got.finish))
+                reply = Reply(self._cut(reply), reply.tokens, reply.finish)
+            replies.append(reply)
         return replies
 
     def as_sent(
@@ -136,9 +134,9 @@ class Decoding:
 
     def ignored(self) -> list[str]:
         """The generation settings that the back end does not read."""
-        heeds = self._backend.heeds
+        supported_kwargs = self._backend.supported_kwargs
         given = {"until", "max_gen_toks", *self.shared} - {"do_sample"}
-        return [] if heeds is None else sorted(given - {*heeds})
+        return [] if supported_kwargs is None else sorted(given - {*supported_kwargs})
 
     @property
     def temperature(self) -> float:
@@ -172,7 +170,7 @@ class Decoding:
         stops = [] if self.thinking.on else list(self._until)
         if not (self.chat.template or self.thinking.may_think):
             stops += prompt.stop
-        return stops or list(self._backend.idle_stop)
+        return stops or list(self._backend.default_stop)
 
     def _cut(self, reply: str) -> str:
         """Apply the user's stop strings to the answer, where the back end was not sent them."""

@@ -6,21 +6,20 @@ from dataclasses import dataclass, field
 
 from lm_eval_tasks.conversation import Ask, Loglikelihoods, Solve
 from lm_eval_tasks.engine.backend import Backend, Call, Completion
-from lm_eval_tasks.engine.calls import CallQueue
 from lm_eval_tasks.engine.diagnostics import advice
 from lm_eval_tasks.engine.diagnostics.guards import Guards
 from lm_eval_tasks.engine.diagnostics.progress import Progress
 from lm_eval_tasks.engine.diagnostics.tally import Tally
-from lm_eval_tasks.engine.likelihoods import loglikelihoods
-from lm_eval_tasks.engine.queue import Job, Work
-from lm_eval_tasks.engine.stores import JournalStore, Spare, Store
+from lm_eval_tasks.engine.jobs import Job, Workload
+from lm_eval_tasks.engine.journal import JournalStore, Store, WriteOnly
+from lm_eval_tasks.engine.queue import CallQueue, loglikelihoods
 from lm_eval_tasks.scorers.programs import ProgramGrade, lost_program
 from lm_eval_tasks.solvers.programs import limits
 from lm_eval_tasks.solvers.workers import Lost, Workers
 
 logger = logging.getLogger(__name__)
 
-_GLANCE, _WAIT = 0.005, 0.5  # seconds on the model while solvers run too, and while none does
+_POLL, _WAIT = 0.005, 0.5  # seconds on the model while solvers run too, and while none does
 
 
 @dataclass(eq=False)
@@ -40,34 +39,34 @@ class Driver:
             Solve.run, seconds=limits.WORKER_SECONDS, memory=limits.WORKER_MEMORY
         )
         self._guards = Guards()
-        self._unfinished: dict[Job, tuple[int, Work]] = {}
+        self._unfinished: dict[Job, tuple[int, Workload]] = {}
         """With each job's place in the run."""
         self._started = 0
         self._asked: dict[Call, _Asked] = {}
-        self._to_weigh: list[tuple[Job, list[tuple[Call, str]]]] = []
+        self._to_score: list[tuple[Job, list[tuple[Call, str]]]] = []
         self._marker_shows: bool | None = None
         self._in_doubt: list[_Asked] = []
         """Replies whose reading depends on whether any other shows the user's think_end_token."""
         self._warned_of_budget = False
 
-    def run(self, works: Sequence[Work]) -> None:
+    def run(self, works: Sequence[Workload]) -> None:
         try:
             with self._solvers:
                 self._advance(works)
         except Exception:
-            self._queue.wind_down()
+            self._queue.drain()
             raise
-        self._sum_up(works)
+        self._summarize(works)
 
-    def _advance(self, works: Sequence[Work]) -> None:
+    def _advance(self, works: Sequence[Workload]) -> None:
         # Every opening prompt is checked against the context before the model sees any.
         for work in works:
             self._next_stage(work)
         self._progress.follows_up = self._started < self._progress.problems
         self._warn_of_other_models()
-        while self._backend.most(len(self._unfinished)):
+        while self._backend.max_over_ranks(len(self._unfinished)):
             self._warn_of_budget(works)
-            self._weigh()
+            self._score_options()
             if self._backend.streams:
                 self._stream()
             else:
@@ -80,7 +79,7 @@ class Driver:
         self._queue.fill()
         solving = self._solvers.unfinished > 0
         if self._queue.busy:
-            self._queue.exchange(_GLANCE if solving else _WAIT)
+            self._queue.exchange(_POLL if solving else _WAIT)
         if solving:
             self._take_verdicts(0 if len(self._queue) else _WAIT)
 
@@ -93,10 +92,10 @@ class Driver:
             self._queue.fill()
             if not self._solvers.unfinished:
                 break
-        if self._backend.most(self._queue.busy):
+        if self._backend.max_over_ranks(self._queue.busy):
             self._queue.exchange(_WAIT)
 
-    def _next_stage(self, work: Work) -> None:
+    def _next_stage(self, work: Workload) -> None:
         jobs = next(work.stages, ())
         work.unfinished = len(jobs)
         for job in jobs:
@@ -128,7 +127,7 @@ class Driver:
         elif isinstance(request, Loglikelihoods):
             pairs = work.decoding.continuations(job.problem_id, request)
             job.first_call = job.first_call or pairs[0][0]
-            self._to_weigh.append((job, pairs))
+            self._to_score.append((job, pairs))
         else:
             del self._unfinished[job]
             self._progress.done += 1
@@ -149,8 +148,7 @@ class Driver:
         if len(asked.got) < len(asked.calls):
             return
         if self._marker_shows is None and any(
-            decoding.thinking.in_doubt(got.text, cut_off=got.cut_off, reasoning=got.reasoning)
-            for got in asked.got.values()
+            decoding.thinking.in_doubt(got.reply, got.reasoning) for got in asked.got.values()
         ):
             self._in_doubt.append(asked)
         else:
@@ -176,16 +174,16 @@ class Driver:
             replies = []
         self._answer(job, replies)
 
-    def _take_verdicts(self, patience: float) -> None:
-        for job, result in self._solvers.collect(patience):
+    def _take_verdicts(self, timeout: float) -> None:
+        for job, result in self._solvers.collect(timeout):
             assert isinstance(job.request, Solve)
             if isinstance(result, Lost):
                 result = lost_program(result, job.request.problem)
             self._answer(job, result)
 
-    def _weigh(self) -> None:
-        waiting, self._to_weigh = self._to_weigh, []
-        journals = (store for store in self._stores if isinstance(store, (JournalStore, Spare)))
+    def _score_options(self) -> None:
+        waiting, self._to_score = self._to_score, []
+        journals = (store for store in self._stores if isinstance(store, (JournalStore, WriteOnly)))
         scores = loglikelihoods(self._backend, next(journals, None), [own for _, own in waiting])
         for (job, _), own in zip(waiting, scores, strict=True):
             self._answer(job, own)
@@ -199,7 +197,7 @@ class Driver:
                     store.journal.path,
                 )
 
-    def _warn_of_budget(self, works: Sequence[Work]) -> None:
+    def _warn_of_budget(self, works: Sequence[Workload]) -> None:
         if self._warned_of_budget:
             return
         if lowered := [work.decoding for work in works if work.decoding.tally.lowered_to]:
@@ -214,7 +212,7 @@ class Driver:
                 self._backend.context_setting,
             )
 
-    def _sum_up(self, works: Sequence[Work]) -> None:
+    def _summarize(self, works: Sequence[Workload]) -> None:
         everyone = self._backend.gather([work.decoding.tally for work in works])
         for at, work in enumerate(works):
             work.decoding.tally = Tally()

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from lm_eval._cli.utils import MergeDictAction
+from lm_eval_tasks.harness.internals import MERGE_DICT_ACTION
 
 
-class Pairs(MergeDictAction):  # type: ignore[misc]
+class Pairs(MERGE_DICT_ACTION.get()):  # type: ignore[misc]
     def __call__(self, parser: ArgumentParser, *arguments: Any) -> None:
         try:
             super().__call__(parser, *arguments)

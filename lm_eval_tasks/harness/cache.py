@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
-from lm_eval.api.model import hash_args
-
 from lm_eval_tasks.engine.backend import Call, Completion
-from lm_eval_tasks.harness.backends.base import HarnessBackend, replaced
+from lm_eval_tasks.harness.backends.base import HarnessBackend
+from lm_eval_tasks.harness.internals import CACHE_DB, CACHE_HOOK, HASH_ARGS
 
 
 class Cache:
@@ -42,10 +41,13 @@ class Cache:
 
 @contextmanager
 def own_cache(backend: HarnessBackend, identity: str) -> Iterator[Cache]:
-    cache = Cache(backend.lm.dbdict, identity)
-    with replaced(backend.lm, "dbdict", cache), replaced(backend.model.cache_hook, "dbdict", cache):
+    cache = Cache(CACHE_DB.of(backend.lm), identity)
+    with (
+        CACHE_DB.replaced(backend.lm, cache),
+        CACHE_DB.replaced(CACHE_HOOK.of(backend.model), cache),
+    ):
         yield cache
 
 
 def _key(call: Call) -> str:
-    return str(hash_args("generate_until", (call.prompt, call.kwargs)))
+    return str(HASH_ARGS.get()("generate_until", (call.prompt, call.kwargs)))

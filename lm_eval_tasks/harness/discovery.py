@@ -2,40 +2,32 @@
 
 import functools
 import inspect
-import logging
+from collections.abc import Iterable, Iterator
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
+from lm_eval_tasks.harness import console, internals
 from lm_eval_tasks.harness.hook import TASKS
 
-logger = logging.getLogger(__name__)
 
-
-def extend_task_manager(tasks_package: ModuleType) -> None:
-    manager: Any = getattr(tasks_package, "TaskManager", None)
-    if not _fits(manager):
-        logger.warning(
-            "lm-eval-logic: this release of lm-eval does not fit the plugin, so the logic tasks "
-            "are off; install lm-eval 0.4.12 or 0.4.13."
-        )
+def extend_task_manager() -> None:
+    """A release that does not fit is left as it is, so that its own tasks still run."""
+    if reason := internals.misfit():
+        console.report_tasks_off(reason)
         return
-    original = manager.__init__
+    original, build_index = internals.MANAGER_INIT.get(), internals.BUILD_INDEX.get()
     signature = inspect.signature(original)
+    ours: list[Path] = []
 
     @functools.wraps(original)
     def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
         call = signature.bind(self, *args, **kwargs)
         given, metadata = call.arguments.get("include_path"), call.arguments.get("metadata")
         paths = list(given) if isinstance(given, (list, tuple)) else [given] if given else []
-        missing = [
-            folder
-            for folder in _task_folders()
-            if not any(folder.is_relative_to(Path(path).resolve()) for path in paths)
-        ]
-        call.arguments["include_path"] = [*missing, *paths]
+        ours[:] = _task_folders()
+        call.arguments["include_path"] = [*ours, *paths]
         if metadata and "logic" in metadata:
             from lm_eval_tasks.settings import dotted  # slow, and other runs do not need it
 
@@ -43,7 +35,21 @@ def extend_task_manager(tasks_package: ModuleType) -> None:
         original(*call.args, **call.kwargs)
         self.include_path, self.metadata = given, metadata
 
-    manager.__init__ = __init__
+    @functools.wraps(build_index)
+    def build(paths: Iterable[Path], *args: Any, **kwargs: Any) -> Any:
+        return build_index(list(_without_repeats(list(paths), ours)), *args, **kwargs)
+
+    internals.MANAGER_INIT.set(__init__)
+    internals.BUILD_INDEX.set(staticmethod(build))
+
+
+def _without_repeats(paths: list[Path], ours: list[Path]) -> Iterator[Path]:
+    """The user or the harness may name our folders too, and each task would draw a warning."""
+    real = [Path(path).resolve() for path in paths]
+    for at, folder in enumerate(real):
+        repeated = folder in real[at + 1 :] or any(other in folder.parents for other in real)
+        if not (repeated and any(map(folder.is_relative_to, ours))):
+            yield paths[at]
 
 
 def _task_folders() -> list[Path]:
@@ -60,20 +66,3 @@ def _task_folders() -> list[Path]:
         for location in spec.submodule_search_locations or ()
     ]
     return list(dict.fromkeys(f.resolve() for f in (Path(TASKS), *folders) if f.is_dir()))
-
-
-def _fits(manager: Any) -> bool:
-    """Whether the harness has the parts that this hook and our task class rest on."""
-    from lm_eval.api import model, task
-
-    needed = [
-        (manager, "load"),
-        (getattr(model, "LM", None), "gather_object"),
-        (getattr(model, "CachingLM", None), "__getattr__"),
-        (getattr(task, "Task", None), "build_all_requests"),
-        (getattr(task, "Task", None), "doc_iterator"),
-    ]
-    return (
-        all(hasattr(owner, name) for owner, name in needed)
-        and "include_path" in inspect.signature(manager.__init__).parameters
-    )

@@ -9,7 +9,7 @@ from typing import Any
 from lm_eval_tasks.benchmarks.base import Generated
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.engine.backend import Backend
-from lm_eval_tasks.engine.queue import Job, Work
+from lm_eval_tasks.engine.jobs import Job, Workload
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.task import LogicTask
 from lm_eval_tasks.methods.accounting import grade_logged
@@ -52,7 +52,7 @@ class FrontierTask(LogicTask):
             )
         super().build_all_requests(**options)
 
-    def work(self, backend: Backend) -> Work:
+    def work(self, backend: Backend) -> Workload:
         work = super().work(backend)
         return replace(work, stages=self._stages(work))
 
@@ -78,7 +78,7 @@ class FrontierTask(LogicTask):
             }
         return config
 
-    def _stages(self, work: Work) -> Iterator[list[Job]]:
+    def _stages(self, work: Workload) -> Iterator[list[Job]]:
         places = iter(range(work.size))
         trials: list[Trial] = []
         fits = work.decoding.fits
@@ -96,7 +96,7 @@ class FrontierTask(LogicTask):
 
     def _fill(self, place: int, problem: Problem) -> Job:
         self._made[place] = problem
-        request, (job, _) = self._instances[place], self._start(problem)
+        request, (job, _) = self.instances[place], self._start(problem)
         request.doc, request.job = problem, job
         return job
 

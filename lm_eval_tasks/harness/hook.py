@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 TASKS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "tasks")  # noqa: PTH118, PTH120
-_PACKAGE = "lm_eval.tasks"
+_PACKAGE, _COMMAND = "lm_eval.tasks", "lm_eval.__main__"
 
 
 def install() -> None:
@@ -27,6 +27,10 @@ class _Finder:
 
     @classmethod
     def find_spec(cls, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
+        if name == _COMMAND:
+            from lm_eval_tasks.harness.console import explain_errors
+
+            explain_errors()
         if name != _PACKAGE:
             return None
         from importlib.machinery import PathFinder
@@ -40,7 +44,7 @@ class _Finder:
             run(module)
             from lm_eval_tasks.harness.discovery import extend_task_manager
 
-            extend_task_manager(module)
+            extend_task_manager()
 
         spec.loader.exec_module = run_then_extend  # type: ignore[method-assign]
         return spec

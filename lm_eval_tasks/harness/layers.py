@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lm_eval.tasks._yaml_loader import load_yaml
-
+from lm_eval_tasks.harness.internals import LOAD_YAML
 from lm_eval_tasks.settings import KEY, Settings, is_setting, logic_in
 
 
@@ -25,6 +24,7 @@ class Layers:
         """A `logic` object replaces the file's whole, so the file is read again."""
         merged = dict(config.get("metadata") or {})
         source = Path(merged.pop("config_source", ""))
+        load_yaml = LOAD_YAML.get()
         written = (
             load_yaml(source, resolve_func=False).get("metadata") if source.is_file() else None
         )

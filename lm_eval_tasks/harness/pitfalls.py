@@ -6,6 +6,7 @@ from fnmatch import filter as matching
 from typing import Any
 
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness import internals
 from lm_eval_tasks.options import RunOptions
 from lm_eval_tasks.recipe import setting_names
 from lm_eval_tasks.settings import KEY, scoped
@@ -22,14 +23,12 @@ def refuse_near_misses(outside: Mapping[str, Any]) -> None:
 
 def stray_settings(outside: Mapping[str, Any], model: Any) -> Iterator[str]:
     """The harness mixes the two flags, so a key is known as the model's only by the model."""
-    own = vars(model).get("model_args")
-    taken = vars(model) | (own if isinstance(own, dict) else {})
     names = setting_names() if outside else []
     stray = [
         key
         for key, value in outside.items()
         if (key.lower() in names or _looks_like_ours(key))
-        and value not in (taken.get(key), taken.get(f"_{key}"))
+        and value not in internals.stored_arguments(model, key)
     ]
     if stray:
         yield (
@@ -38,7 +37,7 @@ def stray_settings(outside: Mapping[str, Any], model: Any) -> Iterator[str]:
         )
 
 
-def idle_settings(given: Mapping[str, Any], used: Mapping[str, Iterable[str]]) -> Iterator[str]:
+def unused_settings(given: Mapping[str, Any], used: Mapping[str, Iterable[str]]) -> Iterator[str]:
     """`used` has the names of the settings that each task of the run reads."""
 
     def idle(names: Iterable[str], tasks: Iterable[str]) -> str:

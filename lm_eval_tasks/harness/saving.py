@@ -10,8 +10,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from lm_eval_tasks.engine.decoding import Decoding
-from lm_eval_tasks.engine.journal import Journal
-from lm_eval_tasks.engine.stores import JournalStore, Spare, Store
+from lm_eval_tasks.engine.journal import Journal, JournalStore, Store, WriteOnly
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.backends.api import BatchedApi
 from lm_eval_tasks.harness.backends.base import HarnessBackend
@@ -23,10 +22,10 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def open_stores(backend: HarnessBackend, decodings: Sequence[Decoding]) -> Iterator[list[Store]]:
-    wishes = {(d.options.journal, d.options.journal_batch, d.options.model_id) for d in decodings}
-    if len(wishes) > 1:
+    settings = {(d.options.journal, d.options.journal_batch, d.options.model_id) for d in decodings}
+    if len(settings) > 1:
         raise LogicError("the tasks of one run must share journal, journal_batch and model_id")
-    folder, batch, model_id = wishes.pop()
+    folder, batch, model_id = settings.pop()
     cached, paid = backend.lm is not backend.model, isinstance(backend, BatchedApi)
     if not (folder or cached or paid):
         yield []
@@ -40,7 +39,7 @@ def open_stores(backend: HarnessBackend, decodings: Sequence[Decoding]) -> Itera
             keeping = (
                 _journal(backend, identity, Path(folder))
                 if folder
-                else _spare(backend, identity, decodings)
+                else _temporary_journal(backend, identity, decodings)
             )
             stores.append(stack.enter_context(keeping))
         if cached:
@@ -62,7 +61,7 @@ def _journal(backend: HarnessBackend, identity: str, folder: Path) -> Iterator[S
 
 
 @contextmanager
-def _spare(
+def _temporary_journal(
     backend: HarnessBackend, identity: str, decodings: Sequence[Decoding]
 ) -> Iterator[Store]:
     """A journal that is kept only if the run falls short: a server's replies are paid for."""
@@ -71,7 +70,7 @@ def _spare(
     with Journal(folder) as journal:
         store = JournalStore(journal, identity, backend.chat_template)
         try:
-            yield Spare(store)
+            yield WriteOnly(store)
         except BaseException as error:
             if not store.saved:
                 shutil.rmtree(folder, ignore_errors=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness import internals
 from lm_eval_tasks.harness.hook import TASKS
 
 
@@ -41,6 +42,7 @@ class Selection:
     def _manager(self) -> Any:
         from lm_eval.tasks import TaskManager  # slow, and most sweeps do not need it
 
+        internals.require_harness()
         return TaskManager(
             include_path=self.include_path, include_defaults=False, metadata=dict(self.metadata)
         )
@@ -80,10 +82,9 @@ def _listed(members: Any) -> list[Any]:
 
 
 def _read(path: Path, *, functions: bool) -> dict[str, Any]:
-    from lm_eval.tasks._yaml_loader import load_yaml
     from yaml import YAMLError
 
     try:
-        return dict(load_yaml(path, resolve_func=functions))
+        return dict(internals.LOAD_YAML.get()(path, resolve_func=functions))
     except (YAMLError, ValueError) as error:
         raise LogicError(f"{path} is not a task file: {' '.join(str(error).split())}") from None

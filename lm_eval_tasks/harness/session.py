@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from lm_eval_tasks.engine.diagnostics.progress import Progress
 from lm_eval_tasks.engine.driver import Driver
 from lm_eval_tasks.harness.backends import connect
-from lm_eval_tasks.harness.pitfalls import idle_settings, stray_settings
+from lm_eval_tasks.harness.pitfalls import stray_settings, unused_settings
 from lm_eval_tasks.harness.saving import open_stores
 from lm_eval_tasks.recipe import settings_in_force
 from lm_eval_tasks.settings import Settings
@@ -27,9 +27,9 @@ def converse(lm: Any, tasks: Sequence["LogicTask"]) -> None:
     used = {task.task_name: settings_in_force(task.method) for task in tasks}
     warnings = [*stray_settings(outside, backend.model)]
     for task, work in zip(tasks, works, strict=True):
-        warnings += idle_settings(task.layers.typed, used)
+        warnings += unused_settings(task.layers.typed, used)
         for layer in task.layers.defaults:
-            warnings += idle_settings(Settings.for_task(task.task_name, layer).given, used)
+            warnings += unused_settings(Settings.for_task(task.task_name, layer).given, used)
         warnings += (f"{task.task_name}: {caveat}" for caveat in task.benchmark.caveats)
         if task.method.generates:
             backend.check(work.decoding)

@@ -7,7 +7,6 @@ from typing import Any
 
 from lm_eval.api.instance import Instance
 from lm_eval.api.metrics import mean
-from lm_eval.api.model import LM, CachingLM
 from lm_eval.api.task import Task
 from lm_eval.config.task import TaskConfig
 
@@ -16,9 +15,9 @@ from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.engine.backend import Backend
 from lm_eval_tasks.engine.chat import ChatFormat
 from lm_eval_tasks.engine.decoding import DEFAULT_RUN_SEED, Decoding
-from lm_eval_tasks.engine.queue import Job, Work
+from lm_eval_tasks.engine.jobs import Job, Response, Workload
 from lm_eval_tasks.errors import LogicError, named
-from lm_eval_tasks.harness import console
+from lm_eval_tasks.harness import console, internals
 from lm_eval_tasks.harness.layers import Layers
 from lm_eval_tasks.harness.pitfalls import refuse_near_misses
 from lm_eval_tasks.harness.session import converse
@@ -26,12 +25,10 @@ from lm_eval_tasks.methods.accounting import REPLIES, grade_logged, logged_metri
 from lm_eval_tasks.options import RunOptions
 from lm_eval_tasks.recipe import build_method, check_names, settings_in_force
 from lm_eval_tasks.scorers.grades import pool
-from lm_eval_tasks.scorers.replies import Ending
 from lm_eval_tasks.settings import scoped
 
 MAX_PROBLEMS, MAX_REPLIES = 1_000_000, 10_000_000
 """For one task. The harness keeps them all in memory until the run ends."""
-REQUEST_TYPE = "logic_conversation"
 _YAML_KEYS = {
     "class", "recipe", "task", "task_alias", "tag", "output_type", "metadata", "generation_kwargs",
     "num_fewshot", "logic",
@@ -39,7 +36,7 @@ _YAML_KEYS = {
 
 
 @dataclass
-class _Request(Instance):  # type: ignore[misc]
+class _Instance(Instance):  # type: ignore[misc]
     task: Any = field(default=None, repr=False)
     job: Any = field(default=None, repr=False)
 
@@ -52,6 +49,7 @@ class LogicTask(Task):  # type: ignore[misc]
 
     def __init__(self, config: dict[str, Any]) -> None:
         console.attach()
+        internals.require_harness()  # a task file can name this class with the hook off
         name, recipe = config["task"], config["recipe"]
         with named(name):
             if unknown := sorted(set(config) - _YAML_KEYS):
@@ -71,7 +69,7 @@ class LogicTask(Task):  # type: ignore[misc]
         output_type = config.get("output_type", "generate_until")
         gen_kwargs = {"until": [], **config.get("generation_kwargs", {})}
         title = self.method.title(config.get("task_alias") or name)
-        self._config = TaskConfig(
+        task_config = TaskConfig(
             task=name,
             task_alias=None if title == name else title,
             test_split="test",
@@ -97,9 +95,9 @@ class LogicTask(Task):  # type: ignore[misc]
                 "z3_version": version("z3-solver"),
             },
         )
-        self._instances: list[_Request] = []
+        internals.TASK_CONFIG.set(self, task_config)
+        internals.TASK_INSTANCES.set(self, [])
         self._made: dict[int, Problem] = {}
-        self._endings: dict[tuple[str, str], list[Ending]] = {}
         self._run_seed: int | None = DEFAULT_RUN_SEED
         self._predict_only = False
         self.chat = ChatFormat()
@@ -177,17 +175,20 @@ class LogicTask(Task):  # type: ignore[misc]
         template = chat_template if apply_chat_template else None
         self.chat = ChatFormat(system_instruction, template, fewshot_as_multiturn)
         docs = self.doc_iterator(rank=rank, limit=limit, world_size=world_size, samples=samples)
-        self._instances = [
+        instances = [
             self.construct_requests(doc, metadata=(self.task_name, doc_id, 1))
             for doc_id, doc in docs
         ]
+        internals.TASK_INSTANCES.set(self, instances)
 
-    def construct_requests(self, doc: Problem, ctx: object = None, **kwargs: Any) -> _Request:
+    def construct_requests(self, doc: Problem, ctx: object = None, **kwargs: Any) -> _Instance:
         with named(self.task_name):
             self.method.check(doc)
             job, prompt = self._start(doc)
         arguments: tuple[Any, ...] = (self.chat.render(prompt), {})
-        return _Request(REQUEST_TYPE, doc, arguments, 0, kwargs["metadata"], task=self, job=job)
+        return _Instance(
+            internals.REQUEST_TYPE, doc, arguments, 0, kwargs["metadata"], task=self, job=job
+        )
 
     def _start(self, doc: Problem) -> tuple[Job, Prompt]:
         conversation = self.method.start(doc)
@@ -199,7 +200,7 @@ class LogicTask(Task):  # type: ignore[misc]
         super().set_fewshot_seed(seed)
         self._run_seed = seed
 
-    def work(self, backend: Backend) -> Work:
+    def work(self, backend: Backend) -> Workload:
         self.decoding = Decoding(
             self.task_name,
             backend,
@@ -214,13 +215,12 @@ class LogicTask(Task):  # type: ignore[misc]
                 f"{self.task_name}: this back end ignores the temperature, so it cannot draw "
                 "samples. If the model has an OpenAI-compatible server, use local-chat-completions."
             )
-        jobs = [request.job for request in self._instances]
-        return Work(self.decoding, iter([jobs]), len(jobs))
+        jobs = [request.job for request in self.instances]
+        return Workload(self.decoding, iter([jobs]), len(jobs))
 
     def apply_filters(self) -> None:
-        for instance in self._instances:
+        for instance in self.instances:
             instance.filtered_resps["none"] = instance.resps[0]
-            self._endings[instance.job.problem_id, instance.resps[0]] = instance.job.endings
 
     def override_metric(self, metric_name: str) -> None:
         """The harness calls this for --predict_only."""
@@ -229,7 +229,7 @@ class LogicTask(Task):  # type: ignore[misc]
 
     def process_results(self, doc: dict[str, Any], results: Sequence[str]) -> dict[str, Any]:
         """Changing `doc` is the only way into the samples file that is not a metric."""
-        endings = self._endings.get((doc["id"], results[0]), [])
+        endings = results[0].endings if isinstance(results[0], Response) else []
         if any(ending != {"tokens": None, "finish": "unknown"} for ending in endings):
             doc[REPLIES] = endings
         if self._predict_only:
@@ -263,7 +263,7 @@ class LogicTask(Task):  # type: ignore[misc]
         return config
 
 
-def _converse(lm: Any, requests: list[_Request]) -> list[str]:
+def _converse(lm: Any, requests: list[_Instance]) -> list[str]:
     converse(lm, list({request.task_name: request.task for request in requests}.values()))
     for request in requests:  # log what was really sent
         job, call = request.job, request.job.first_call
@@ -272,7 +272,4 @@ def _converse(lm: Any, requests: list[_Request]) -> list[str]:
     return [request.job.response for request in requests]
 
 
-# The evaluator calls getattr(lm, request_type). CachingLM is no LM, and would skip its own cache
-# if it passed the call on.
-for _owner in (LM, CachingLM):
-    setattr(_owner, REQUEST_TYPE, _converse)
+internals.add_request_type(_converse)

@@ -1,6 +1,7 @@
 """Grade saved replies again. Only what a report needs is kept, so long replies cost no memory."""
 
 import json
+import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,8 @@ from lm_eval_tasks.runs.reward_model import RewardModel, reward_metrics, reward_
 from lm_eval_tasks.runs.saved import Sample, SavedTask
 from lm_eval_tasks.scorers.grades import Metric, Score, mean_score, pool
 from lm_eval_tasks.stats.frontier import Frontier, Trial, estimate
+
+logger = logging.getLogger(__name__)
 
 PARTIAL = "a partial run"
 _NAMED = 3
@@ -156,9 +159,11 @@ def _grade(task: SavedTask, sample: Sample, reward: RewardModel | None) -> tuple
         digest = _digest([about.statement, benchmark.target(problem)])
     except LogicError as error:
         raise LogicError(f"{place}: {error}") from None
-    except (LookupError, TypeError, AttributeError, ValueError, ZeroDivisionError) as error:
-        # No reply can raise these: the problem or the transcript around it is damaged.
-        raise LogicError(f"{place} is not as {task.name} logs it ({error!r})") from None
+    except Exception as error:
+        if sample.edited():
+            raise LogicError(f"{place} is not as {task.name} logs it ({error!r})") from None
+        logger.error("Grading failed on %s, which shows no sign of damage.", place)
+        raise
     if set(grade.scores) != {metric.name for metric in logged_metrics(method)}:
         raise LogicError(f"{place} does not fit the settings in its results file")
     chosen = reward_scores(reward, method, sample) if reward and method.samples > 1 else {}

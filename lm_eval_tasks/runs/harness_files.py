@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.accounting import REPLIES
 from lm_eval_tasks.recipe import build_method
+from lm_eval_tasks.runs.integrity import is_edited
 from lm_eval_tasks.runs.jsonfiles import read_json_lines, shaped
 from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, Group, Run, Sample, SavedTask
 from lm_eval_tasks.scorers.replies import Ending
@@ -59,12 +60,12 @@ class _Config(BaseModel):
     num_fewshot: int | None = None
 
 
-class _Request(BaseModel):
+class _Arguments(BaseModel):
     arg_0: str | tuple[str]
 
 
 class _Requests(BaseModel):
-    gen_args_0: _Request
+    gen_args_0: _Arguments
 
 
 class _Endings(BaseModel):
@@ -147,7 +148,9 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
         )
     try:
         method = build_method(metadata.recipe, Settings.read(metadata.logic))
-    except (LogicError, TypeError, KeyError) as error:  # the last two: a recipe's unknown options
+    except (LogicError, TypeError, KeyError) as error:
+        if not (isinstance(error, LogicError) or _caused_by(metadata.recipe, error)):
+            raise
         raise LogicError(f"{path}: the recipe of {name} cannot be followed: {error}") from None
 
     templated = results.chat_template is not None
@@ -187,6 +190,13 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
     )
 
 
+def _caused_by(recipe: dict[str, Any], error: Exception) -> bool:
+    """Whether a benchmark's constructor failed on a value of the recipe. Ours take names."""
+    if isinstance(error, KeyError):
+        return any(key in recipe.values() for key in error.args)
+    return not all(isinstance(value, str) for value in recipe.values())
+
+
 def _notes(metadata: _Metadata) -> Iterator[str]:
     budget = metadata.budget
     if lowered := budget.get("lowered_prompts"):
@@ -219,10 +229,10 @@ def _samples(path: Path, expected: int, templated: bool) -> Iterator[Sample]:
             raise LogicError(f"{place}: the id {identifier} is repeated from line {first}")
         endings = shaped(_Endings, {REPLIES: line.doc.pop(REPLIES, [])}, place).replies
         prompt = line.arguments.gen_args_0.arg_0
-        if isinstance(prompt, str):
-            yield Sample(line.doc, line.resps[0][0], prompt, templated, endings)
-        else:
-            yield Sample(line.doc, line.resps[0][0], _chat_text(prompt[0], place), False, endings)
+        wrapped = templated and isinstance(prompt, str)
+        text = prompt if isinstance(prompt, str) else _chat_text(prompt[0], place)
+        edited = partial(is_edited, content)
+        yield Sample(line.doc, line.resps[0][0], text, wrapped, endings, edited)
     if len(seen) != expected or not seen:
         raise LogicError(
             f"{path} has {len(seen):,} samples, but its run had {expected:,}: it is cut off, "

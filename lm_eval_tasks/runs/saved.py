@@ -25,6 +25,8 @@ class Sample:
     """Whether the prompt holds the markup of a chat template."""
     endings: Sequence[Ending] = ()
     """Of each reply. Runs of release 0.1 and of ZeroEval have none."""
+    edited: Callable[[], bool] = lambda: False
+    """Whether its file shows that it is not as it was logged. Asked only when grading fails."""
 
     @property
     def id(self) -> str:

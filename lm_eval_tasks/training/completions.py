@@ -42,9 +42,7 @@ class Reader:
             reasoning = "".join(thoughts)
             if thoughts:  # a parser has taken the thinking out, even if it was empty
                 thinking = replace(thinking, prefilled=False)
-        cut_off = Reply(text, finish=finish).cut_off
-        marked = thinking.mark(text, cut_off=cut_off, reasoning=reasoning, marker_shows=True)
-        return Reply(marked, finish=finish)
+        return thinking.mark(Reply(text, finish=finish), reasoning, marker_shows=True)
 
     def _finish(self, ids: list[int]) -> Finish:
         if not (ids and (ends := getattr(self._trainer, "eos_token_ids", None))):

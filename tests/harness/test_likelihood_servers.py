@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from transformers import AutoTokenizer
 
-from lm_eval_tasks.engine import likelihoods
+from lm_eval_tasks.engine import queue
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.backends import faults
 from tests.support.runs import SMOL, run
@@ -83,7 +83,7 @@ def test_a_server_that_does_not_echo_gets_no_score(values):
 
 
 def test_a_refusal_stops_the_run_and_what_was_paid_for_is_kept(echo, monkeypatch, tmp_path):
-    monkeypatch.setattr(likelihoods, "_BETWEEN_SAVES", 2)
+    monkeypatch.setattr(queue, "_BETWEEN_SAVES", 2)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     refusal = Raw(400, {"error": {"message": "No credit."}})
     with model_server(lambda p: refusal if refusal and server.payloads[6:] else echo(p)) as server:

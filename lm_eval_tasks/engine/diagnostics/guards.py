@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from lm_eval_tasks.engine.backend import Completion
-from lm_eval_tasks.engine.queue import Job, Work
+from lm_eval_tasks.engine.jobs import Job, Workload
 from lm_eval_tasks.errors import LogicError
 
 FIRST_PROBLEMS = 8
@@ -18,7 +18,7 @@ class Guards:
         if len(self._first) < FIRST_PROBLEMS:
             self._first.append(job)
 
-    def check(self, work: Work, job: Job, opening: Sequence[Completion]) -> None:
+    def check(self, work: Workload, job: Job, opening: Sequence[Completion]) -> None:
         """Called with the replies to each opening prompt, once they are counted."""
         decoding = work.decoding
         if refused := [reply for reply in opening if reply.finish == "refused"]:

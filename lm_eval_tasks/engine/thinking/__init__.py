@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from lm_eval_tasks.engine.thinking.templates import ANSWER, Messages, Template, is_known_closer
+from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.scorers.thinking import (
     CLOSE,
     OPEN,
@@ -127,36 +128,34 @@ class Thinking:
         tag = last_tag(text)
         return bool(tag and tag["closes"]) or self._own_end(text) is not None
 
-    def in_doubt(self, text: str, *, cut_off: bool | None, reasoning: str | None) -> bool:
+    def in_doubt(self, reply: Reply, reasoning: str | None = None) -> bool:
         """Whether `mark` depends on `marker_shows`."""
-        if not self.expects_marker or cut_off is not None:
+        if not self.expects_marker or reply.cut_off is not None:
             return False
-        shown, unshown = (
-            self.mark(text, cut_off=None, reasoning=reasoning, marker_shows=shows)
-            for shows in (True, False)
-        )
-        return shown != unshown
+        return self._marked(reply, reasoning, True) != self._marked(reply, reasoning, False)
 
-    def mark(
-        self, text: str, *, cut_off: bool | None, reasoning: str | None, marker_shows: bool
-    ) -> str:
+    def mark(self, reply: Reply, reasoning: str | None = None, *, marker_shows: bool) -> Reply:
         """The reply, with the tags that a scorer needs to tell its thinking from its answer.
 
-        `cut_off` is None where the back end cannot tell. `reasoning` is thinking that the server
-        returned apart. `marker_shows` says whether any reply of the run ends its thinking.
+        `reasoning` is thinking that the server returned apart. `marker_shows` says whether any
+        reply of the run ends its thinking.
         """
+        return Reply(self._marked(reply, reasoning, marker_shows), reply.tokens, reply.finish)
+
+    def _marked(self, reply: Reply, reasoning: str | None, marker_shows: bool) -> str:
+        text = reply.text
         if (end := self._own_end(text)) is not None:
             return _finished((reasoning or "") + text[:end], text[end:])
         if reasoning:
-            if text.strip() or cut_off is False:
+            if text.strip() or reply.cut_off is False:
                 return _finished(reasoning, text)
             return _unfinished(reasoning + text)
         if not text or last_tag(text):
             return text
-        if cut_off is None:
+        if reply.cut_off is None:
             presumed = self.expects_marker and marker_shows
         else:
-            presumed = cut_off and (self.expects_marker or self.starts_unseen)
+            presumed = reply.cut_off and (self.expects_marker or self.starts_unseen)
         return OPEN + text if presumed or self.prefilled or self._opened(text) else text
 
     def _own_end(self, text: str) -> int | None:
@@ -188,7 +187,7 @@ class Thinking:
     def _can_read(self, template: Template) -> bool:
         if template.example is None:
             return not template.hides_its_format
-        reply = self.mark(template.example, cut_off=False, reasoning=None, marker_shows=True)
+        reply = self.mark(Reply(template.example, finish="stop"), marker_shows=True)
         return answer_text(reply).strip() == ANSWER
 
 

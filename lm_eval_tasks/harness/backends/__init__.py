@@ -5,6 +5,7 @@ from typing import Any
 
 from lm_eval.api.model import CachingLM
 
+from lm_eval_tasks.harness import internals
 from lm_eval_tasks.harness.backends.api import Api, BatchedApi
 from lm_eval_tasks.harness.backends.base import HarnessBackend
 from lm_eval_tasks.harness.backends.engines import SgLang, TensorRt
@@ -24,6 +25,7 @@ _ADAPTERS: dict[str, tuple[type[HarnessBackend], ...]] = {
 
 def connect(lm: Any, model_args: Mapping[str, Any]) -> HarnessBackend:
     model = lm.lm if isinstance(lm, CachingLM) else lm
+    internals.require_model(lm, model)
     adapters = (
         adapter for cls in type(model).__mro__ for adapter in _ADAPTERS.get(cls.__name__, ())
     )

@@ -3,25 +3,24 @@
 import logging
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from multiprocessing.pool import ThreadPool
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from lm_eval_tasks.engine.backend import Call, Completion, Receive
 from lm_eval_tasks.engine.decoding import Decoding
 from lm_eval_tasks.errors import LogicError, excerpt
-from lm_eval_tasks.harness.backends.base import HarnessBackend, Listener, is_stock, replaced
-from lm_eval_tasks.harness.backends.client import NO_ECHO, Client, Request
+from lm_eval_tasks.harness import internals
+from lm_eval_tasks.harness.backends.base import HarnessBackend, Listener
+from lm_eval_tasks.harness.backends.client import NO_ECHO, ApiRequest, Client
 from lm_eval_tasks.harness.backends.sampling_switch import SWITCH, SamplingSwitch
 from lm_eval_tasks.progress import progress
 from lm_eval_tasks.secrets import redact, secrets_in, without_login
 
 logger = logging.getLogger(__name__)
 
-# They print each failed response whole, keys and all.
-_NOISY_LOGGERS = ("lm_eval.models.api_models", "lm_eval.models.litellm_llms")
 _THREAD = "lm-eval-logic request"
 
 
@@ -31,16 +30,17 @@ class BatchedApi(HarnessBackend):
     seed_key: str | None = "seed"
     # The harness runs only requests with equal settings concurrently, so problems share seeds.
     seeds_by = "sample"
-    idle_stop = ("<|endoftext|>",)  # some servers refuse an empty list
+    default_stop = ("<|endoftext|>",)  # some servers refuse an empty list
 
     def __init__(self, lm: Any, model: Any, model_args: Mapping[str, Any]) -> None:
         super().__init__(lm, model, model_args)
-        self.seed = int(model._seed)
+        self.seed = int(internals.SEED.of(model))
         if "AnthropicChat" in self.classes:
             self.seed_key = None
         elif "SGLANGGENERATEAPI" in self.classes:
             self.seed_key = "sampling_seed"
-        self.connections = max(int(model._concurrent), 1) * int(model._batch_size)
+        concurrent, batch = internals.CONCURRENT.of(model), internals.BATCH_SIZE.of(model)
+        self.connections = max(int(concurrent), 1) * int(batch)
         self.between_saves = 16 * self.connections
         self.capacity = max(self.capacity, self.between_saves)
         try:
@@ -106,9 +106,8 @@ class BatchedApi(HarnessBackend):
     def _forced_temperature(self, temperature: float) -> float | None:
         if "OpenAIChatCompletion" not in self.classes:
             return None
-        payload = type(self.model)._create_payload(
-            self.model, [], True, {"temperature": temperature}
-        )
+        create = internals.CREATE_PAYLOAD.of(type(self.model))
+        payload = create(self.model, [], True, {"temperature": temperature})
         return None if payload["temperature"] == temperature else float(payload["temperature"])
 
 
@@ -128,7 +127,7 @@ class Api(BatchedApi):
     @classmethod
     def fits(cls, model: Any) -> bool:
         own = ("generate_until", "parse_generations", "amodel_call")
-        return all(is_stock(model, name) for name in own)
+        return all(internals.is_stock(model, name) for name in own)
 
     def submit(self, calls: Sequence[Call]) -> None:
         self._patches = self._patches or self._patch()
@@ -139,27 +138,28 @@ class Api(BatchedApi):
                     self.model.tok_encode(call.prompt, add_special_tokens=self.model.add_bos_token)
                 ]
             words = len(str(getattr(call.prompt, "prompt", call.prompt)).split())
-            request = Request(call.task, call.problem_id, messages, call.kwargs, words)
+            request = ApiRequest(call.task, call.problem_id, messages, call.kwargs, words)
             # A daemon, so that Ctrl-C need not wait for a reply.
             threading.Thread(
                 target=self._ask, args=(call, request), name=_THREAD, daemon=True
             ).start()
             self._in_flight += 1
 
-    def collect(self, receive: Receive, patience: float) -> None:
-        replies, errors = self._take(patience)
+    def collect(self, receive: Receive, timeout: float) -> None:
+        replies, errors = self._take(timeout)
         receive(replies)
         if errors:
             raise errors[0]
 
     def loglikelihoods(self, pairs: Sequence[tuple[Call, str]]) -> list[float]:
-        if self.tokenizer is None or not is_stock(self.model, "_loglikelihood_tokens"):
+        method = internals.LOGLIKELIHOOD_TOKENS
+        if self.tokenizer is None or not internals.is_stock(self.model, method.name):
             return super().loglikelihoods(pairs)
         self._patches = self._patches or self._patch()
-        with replaced(self.model, "_loglikelihood_tokens", partial(self._weigh, pairs[0][0].task)):
+        with method.replaced(self.model, partial(self._score_tokens, pairs[0][0].task)):
             return super().loglikelihoods(pairs)
 
-    def wind_down(self, receive: Receive) -> None:
+    def drain(self, receive: Receive) -> None:
         self._client.stopping.set()
         if self._in_flight:
             logger.warning(
@@ -173,46 +173,44 @@ class Api(BatchedApi):
         if self._patches:
             self._patches.close()
 
-    def _take(
-        self, patience: float | None
-    ) -> tuple[list[tuple[Call, Completion]], list[Exception]]:
+    def _take(self, timeout: float | None) -> tuple[list[tuple[Call, Completion]], list[Exception]]:
         ended = []
         with suppress(Empty):
-            ended.append(self._ended.get(timeout=patience))
+            ended.append(self._ended.get(timeout=timeout))
             while True:
                 ended.append(self._ended.get_nowait())
         self._in_flight -= len(ended)
         replies = [(call, got) for call, got in ended if isinstance(got, Completion)]
         return replies, [got for _, got in ended if isinstance(got, Exception)]
 
-    def _ask(self, call: Call, request: Request) -> None:
+    def _ask(self, call: Call, request: ApiRequest) -> None:
         try:
             self._ended.put((call, self._client.complete(request)))
         except Exception as error:  # noqa: BLE001  # `collect` raises it
             self._ended.put((call, error))
 
-    def _weigh(
+    def _score_tokens(
         self, task: str, requests: Sequence[tuple[object, list[int], list[int]]], **_: object
     ) -> list[tuple[float, bool]]:
         """In place of the harness's method, which soon gives up and cuts long prompts."""
-        pool = ThreadPoolExecutor(self.connections, _THREAD)
-        try:
+        # Its threads are daemons, so that Ctrl-C need not wait for a reply.
+        with ThreadPool(self.connections, _name_thread) as pool:
             scores = [
-                pool.submit(self._client.weigh, task, context + ending, len(context))
+                pool.apply_async(self._client.loglikelihood, (task, context + ending, len(context)))
                 for _, context, ending in requests
             ]
-            return [score.result() for score in progress(scores, "log-likelihoods")]
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            return [score.get() for score in progress(scores, "log-likelihoods")]
 
     def _patch(self) -> ExitStack:
-        patches = ExitStack()
-        patches.enter_context(replaced(self.model, "_create_payload", self._client.create_payload))
-        if litellm := getattr(self.model, "_litellm", None):  # it would drop them in silence
-            patches.enter_context(replaced(litellm, "drop_params", False))
-        for name in _NOISY_LOGGERS:
-            logging.getLogger(name).addFilter(_from_other_threads)
+        patches, create = ExitStack(), self._client.create_payload
+        patches.enter_context(internals.CREATE_PAYLOAD.replaced(self.model, create))
+        patches.enter_context(internals.litellm_keeping_parameters(self.model))
+        internals.filter_api_logs(_from_other_threads)  # it logs failed responses, keys and all
         return patches
+
+
+def _name_thread() -> None:
+    threading.current_thread().name = _THREAD
 
 
 def _from_other_threads(record: logging.LogRecord) -> bool:

@@ -15,11 +15,12 @@ from lm_eval_tasks.engine.decoding import Decoding
 from lm_eval_tasks.engine.thinking import Thinking
 from lm_eval_tasks.errors import LogicError, excerpt
 from lm_eval_tasks.harness.backends.ranks import IDLE, Ranks
+from lm_eval_tasks.harness.internals import CACHE_HOOK, THINK_END_TOKEN
 
 Listener = Callable[[str, tuple[Any, ...], Any], None]
 UNLIMITED = 2**31
 # The only generation settings that these classes read.
-_HEEDS = {"GGUFLM": ("until",), "WatsonxLLM": (), "NeMoLM": ("until", "max_gen_toks")}
+_SUPPORTED_KWARGS = {"GGUFLM": ("until",), "WatsonxLLM": (), "NeMoLM": ("until", "max_gen_toks")}
 
 
 class HarnessBackend(Backend):
@@ -31,10 +32,12 @@ class HarnessBackend(Backend):
         """`lm` is `model`, or the harness's cache around it."""
         self.lm, self.model, self.model_args = lm, model, model_args
         self.classes = [cls.__name__ for cls in type(model).__mro__]
-        self.heeds = next((_HEEDS[name] for name in self.classes if name in _HEEDS), None)
+        self.supported_kwargs = next(
+            (_SUPPORTED_KWARGS[name] for name in self.classes if name in _SUPPORTED_KWARGS), None
+        )
         self.tokenizer = vars(model).get("tokenizer")  # as a property, it may start a download
         self.ranks = Ranks(model)
-        marker = getattr(model, "think_end_token", None)
+        marker = getattr(model, THINK_END_TOKEN.name, None)
         self.think_marker = self.model.tokenizer.decode([marker]) if type(marker) is int else marker
         self.context = self._context()
         self._open: list[Call] = []
@@ -89,8 +92,8 @@ class HarnessBackend(Backend):
     def count_tokens(self, prompt: Rendered) -> int:
         return len(self.model.tok_encode(prompt))
 
-    def most(self, count: int) -> int:
-        return self.ranks.most(count)
+    def max_over_ranks(self, count: int) -> int:
+        return self.ranks.max_over_ranks(count)
 
     def gather(self, item: Any) -> list[Any]:
         return self.ranks.gather(item)
@@ -98,7 +101,7 @@ class HarnessBackend(Backend):
     def submit(self, calls: Sequence[Call]) -> None:
         self._open += calls
 
-    def collect(self, receive: Receive, patience: float) -> None:
+    def collect(self, receive: Receive, timeout: float) -> None:
         calls, self._open = self._open, []
         if calls:
             self._generate(calls, receive)
@@ -130,9 +133,9 @@ class HarnessBackend(Backend):
         has_bar = "disable_tqdm" in inspect.signature(generate).parameters
         hook = SimpleNamespace(add_partial=listener or (lambda *_: None))
         with ExitStack() as stack:
-            stack.enter_context(replaced(self.model, "cache_hook", hook))
+            stack.enter_context(CACHE_HOOK.replaced(self.model, hook))
             if self.think_marker:  # it would strip the thinking, and hide whether that finished
-                stack.enter_context(replaced(self.model, "think_end_token", None))
+                stack.enter_context(THINK_END_TOKEN.replaced(self.model, None))
             stack.enter_context(_blaming_settings(calls))
             replies = generate(instances, disable_tqdm=True) if has_bar else generate(instances)
         if len(replies) != len(calls):
@@ -152,24 +155,6 @@ class HarnessBackend(Backend):
         arguments = getattr(self.model, "chat_template_args", None) or {}
         switch: bool | None = getattr(self.model, "enable_thinking", None)
         return arguments.get("enable_thinking", switch)
-
-
-def is_stock(model: Any, method: str) -> bool:
-    """Whether the method is the harness's own, and not that of a user's subclass."""
-    return str(getattr(getattr(model, method), "__module__", "")).startswith("lm_eval.")
-
-
-@contextmanager
-def replaced(owner: Any, name: str, value: object) -> Iterator[None]:
-    own, former = name in vars(owner), getattr(owner, name, None)
-    setattr(owner, name, value)
-    try:
-        yield
-    finally:
-        if own:
-            setattr(owner, name, former)
-        else:
-            delattr(owner, name)
 
 
 @contextmanager

@@ -10,8 +10,9 @@ from typing import Any
 
 from lm_eval_tasks.engine.backend import Completion
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness import internals
 from lm_eval_tasks.harness.backends.bodies import NoReplyError, prompt_tokens, read_body
-from lm_eval_tasks.harness.backends.faults import Fault, Patience
+from lm_eval_tasks.harness.backends.faults import Backoff, Fault
 from lm_eval_tasks.harness.backends.parameters import Changes, as_settings, changed, next_change
 
 logger = logging.getLogger(__name__)
@@ -22,7 +23,7 @@ _SUSPICIOUS_REFUSALS = 8
 
 
 @dataclass(frozen=True)
-class Request:
+class ApiRequest:
     task: str
     problem_id: str
     messages: Any
@@ -41,32 +42,32 @@ class Client:
     ) -> None:
         """`quote` makes a server's words fit to be shown, and `prepare` settings fit to be sent."""
         self._model, self._quote, self._prepare = model, quote, prepare
-        self._create_payload = model._create_payload
+        self._stock_payload = internals.CREATE_PAYLOAD.of(model)
         self._thread = threading.local()
         self._changes: dict[str, Changes] = {}
         """By task, since a server may take one task's temperature and refuse another's."""
         self._warned: dict[str, float] = {}
         self._lock = threading.Lock()
         self._last_reply: float | None = None
-        self._last_served: tuple[Request, Changes] | None = None
+        self._last_served: tuple[ApiRequest, Changes] | None = None
         self._refused_in_a_row = 0
         self.stopping = threading.Event()
 
     def create_payload(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        """It stands in for the model's `_create_payload` during a run."""
-        self._thread.payload = self._create_payload(*args, **kwargs)
+        """It stands in for the model's own method during a run."""
+        self._thread.payload = self._stock_payload(*args, **kwargs)
         return changed(self._thread.payload, getattr(self._thread, "changes", {}))
 
-    def complete(self, request: Request) -> Completion:
+    def complete(self, request: ApiRequest) -> Completion:
         """The reply or the refusal. A LogicError if the server stays down, or the run stops."""
-        patience, start = Patience(self._model.max_retries), time.monotonic()
+        backoff, start = Backoff(self._model.max_retries), time.monotonic()
         subject = f"{request.task}: no reply to {request.problem_id}"
         changes = self._changes.get(request.task, {})
         reasons: dict[str, Fault] = {}
         while not isinstance(outcome := self._send(request, changes), Completion):
             fault = outcome
             if fault.kind != "refused":
-                wait = patience.next_wait(fault, self._last_reply)
+                wait = backoff.next_wait(fault, self._last_reply)
                 if wait is None and fault.kind in ("failing", "busy") and self._is_one_prompts():
                     return self._refusal(fault)
                 if wait is None or self._pause(fault, wait):
@@ -88,17 +89,17 @@ class Client:
         refusal = outcome.refusal and self._quote(outcome.refusal)
         return replace(outcome, changes=as_settings(changes), refusal=refusal)
 
-    def weigh(self, task: str, tokens: list[int], context: int) -> tuple[float, bool]:
+    def loglikelihood(self, task: str, tokens: list[int], context: int) -> tuple[float, bool]:
         """The log-likelihood of the tokens after the first `context`, as the harness has it."""
-        patience, start = Patience(self._model.max_retries), time.monotonic()
-        while isinstance(outcome := self._send_to_weigh(tokens, context), Fault):
-            wait = patience.next_wait(outcome, self._last_reply)
+        backoff, start = Backoff(self._model.max_retries), time.monotonic()
+        while isinstance(outcome := self._send_for_logprobs(tokens, context), Fault):
+            wait = backoff.next_wait(outcome, self._last_reply)
             if wait is None or self._pause(outcome, wait):
                 raise self._given_up(f"{task}: no log-likelihoods", outcome, start)
         self._last_reply = time.monotonic()
         return outcome
 
-    def _send_to_weigh(self, tokens: list[int], context: int) -> tuple[float, bool] | Fault:
+    def _send_for_logprobs(self, tokens: list[int], context: int) -> tuple[float, bool] | Fault:
         body = self._post([tokens], generate=False)
         if isinstance(body, Fault):
             return replace(body, kind="fatal") if body.kind == "refused" else body
@@ -120,7 +121,7 @@ class Client:
                 return fault
             raise
 
-    def _send(self, request: Request, changes: Changes) -> Completion | Fault:
+    def _send(self, request: ApiRequest, changes: Changes) -> Completion | Fault:
         self._thread.changes = changes
         body = self._post(request.messages, generate=True, gen_kwargs=self._prepare(request.kwargs))
         if isinstance(body, Fault):

@@ -1,14 +1,15 @@
 """In-process engines that answer a batch at once, and say how each reply ended."""
 
 from abc import abstractmethod
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from lm_eval_tasks.engine.backend import Call, Completion, Receive
 from lm_eval_tasks.engine.chat import Rendered
-from lm_eval_tasks.harness.backends.base import UNLIMITED, HarnessBackend, replaced
+from lm_eval_tasks.harness import internals
+from lm_eval_tasks.harness.backends.base import UNLIMITED, HarnessBackend
 from lm_eval_tasks.harness.backends.bodies import from_engine, from_sglang
 
 
@@ -17,9 +18,9 @@ class Engine(HarnessBackend):
     between_saves = 1024
     seed_key = "seed"
 
-    def seam(self) -> tuple[Any, str]:
+    def raw_generate(self) -> tuple[Any, str]:
         """The method that returns the engine's raw outputs, and its owner."""
-        return self.model, "_model_generate"
+        return self.model, internals.MODEL_GENERATE.name
 
     @abstractmethod
     def read(self, output: Any) -> Completion: ...
@@ -30,10 +31,10 @@ class Engine(HarnessBackend):
 
     def _generate(self, calls: list[Call], receive: Receive) -> None:
         """The outputs come sorted by length, and the harness tells its cache of each in turn."""
-        owner, name = self.seam()
+        owner, name = self.raw_generate()
         generate = getattr(owner, name)
         outputs: deque[Any] = deque()
-        ended: dict[tuple[Rendered, str], Completion] = {}
+        ended: defaultdict[tuple[Rendered, str], deque[Completion]] = defaultdict(deque)
 
         def watch(*args: Any, **kwargs: Any) -> Any:
             outputs.extend(batch := generate(*args, **kwargs))
@@ -42,12 +43,15 @@ class Engine(HarnessBackend):
         def listen(_: str, request: tuple[Any, ...], text: str) -> None:
             if outputs:
                 reply = self.read(outputs.popleft())
-                ended[request[0], text] = replace(reply, text=reply.text and text)
+                ended[request[0], text].append(replace(reply, text=reply.text and text))
 
-        with replaced(owner, name, watch):
+        def completion(call: Call, text: str) -> Completion:
+            """Samples with one text may have ended differently, so each is taken once."""
+            return alike.popleft() if (alike := ended[call.prompt, text]) else Completion(text)
+
+        with internals.replaced(owner, name, watch):
             texts = self.generate_until(calls, listen)
-        replies = zip(calls, texts, strict=True)
-        receive([(c, ended.get((c.prompt, text)) or Completion(text)) for c, text in replies])
+        receive([(call, completion(call, text)) for call, text in zip(calls, texts, strict=True)])
 
 
 def from_request_output(output: Any) -> Completion:
@@ -72,13 +76,17 @@ class SgLang(Engine):
         """The harness looks for the engine's context where it no longer is, and assumes 2,048."""
         manager = self.model.model.tokenizer_manager
         known = getattr(getattr(manager, "model_config", None), "context_len", None)
-        lengths = (self.model._max_length, known, getattr(manager, "max_req_len", None))
+        lengths = (
+            internals.MAX_LENGTH.of(self.model),
+            known,
+            getattr(manager, "max_req_len", None),
+        )
         length = min(filter(None, lengths), default=self.model.max_length)
         # The engine refuses a request that fills its context to the last token.
         return int(length - getattr(manager, "num_reserved_tokens", 0) - 1)
 
     def _generate(self, calls: list[Call], receive: Receive) -> None:
-        with replaced(self.model, "_max_length", self.context):
+        with internals.MAX_LENGTH.replaced(self.model, self.context):
             super()._generate(calls, receive)
 
 
@@ -89,8 +97,8 @@ class TensorRt(Engine):
         super().__init__(lm, model, model_args)
         self.seed = int(model_args.get("seed", 0))
 
-    def seam(self) -> tuple[Any, str]:
-        return self.model.llm, "generate"
+    def raw_generate(self) -> tuple[Any, str]:
+        return internals.tensorrt_generate(self.model)
 
     def read(self, output: Any) -> Completion:
         return from_request_output(output)

@@ -60,7 +60,7 @@ class Fault:
         return cls("failing", f"a response without a reply: {_message(body)}", 200)
 
 
-class Patience:
+class Backoff:
     """How long one request is tried. `max_retries` below the harness's default means: not long."""
 
     def __init__(self, max_retries: int) -> None:

@@ -9,7 +9,8 @@ from typing import Any
 
 from lm_eval_tasks.engine.backend import Call, Completion, Receive
 from lm_eval_tasks.engine.chat import Rendered
-from lm_eval_tasks.harness.backends.base import UNLIMITED, HarnessBackend, replaced
+from lm_eval_tasks.harness import internals
+from lm_eval_tasks.harness.backends.base import UNLIMITED, HarnessBackend
 
 # What transformers takes where neither the request nor generation_config.json has a value.
 _DEFAULTS = {"repetition_penalty": 1.0, "no_repeat_ngram_size": None, "num_beams": None}
@@ -25,17 +26,17 @@ class Hf(HarnessBackend):
 
         super().__init__(lm, model, model_args)
         self.seed = int(torch.initial_seed())
-        self._config = getattr(model.model, "generation_config", None)
-        ends = getattr(self._config, "eos_token_id", None)
+        self._defaults = getattr(model.model, "generation_config", None)
+        ends = getattr(self._defaults, "eos_token_id", None)
         self._ends = {model.eot_token_id, *(ends if isinstance(ends, list) else [ends])}
 
     def facts(self) -> dict[str, Any]:
         network = self.model.model
         return {
             "name": network.name_or_path,
-            "commit": getattr(network.config, "_commit_hash", None),
+            "commit": internals.commit_of(network.config),
             "weights": _weights_digest(network),
-            "defaults": str(self._config),
+            "defaults": str(self._defaults),
         }
 
     def longest_reply(self, prompt: Rendered) -> int | None:
@@ -43,13 +44,13 @@ class Hf(HarnessBackend):
         apart = self.model.backend == "seq2seq"  # its reply does not share the prompt's context
         return None if apart and room is not None and room >= 0 else room
 
-    def spell(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+    def translate(self, kwargs: dict[str, Any]) -> dict[str, Any]:
         return kwargs | {"top_k": 0} if kwargs.get("top_k") == -1 else kwargs  # vLLM's "off"
 
     def in_effect(self, kwargs: dict[str, Any]) -> dict[str, Any]:
         defaults = _DEFAULTS | (_SAMPLING_DEFAULTS if kwargs.get("do_sample") else {})
         for name, default in defaults.items():
-            own = getattr(self._config, name, None)
+            own = getattr(self._defaults, name, None)
             if (value := default if own is None else own) is not None:
                 kwargs.setdefault(name, value)
         return kwargs
@@ -64,7 +65,7 @@ class Hf(HarnessBackend):
         waiting: defaultdict[tuple[Any, str], deque[int]] = defaultdict(deque)
         for at, call in enumerate(calls):
             waiting[_request(call.prompt, call.kwargs)].append(at)
-        decode = self.model.tok_decode
+        decode = internals.TOK_DECODE.of(self.model)
         decoded: list[list[int]] = []
 
         def watch(tokens: Any, *args: Any, **kwargs: Any) -> Any:
@@ -76,7 +77,7 @@ class Hf(HarnessBackend):
                 call = calls[places.popleft()]
                 receive([(call, self._completion(call, text, decoded.pop()))])
 
-        with replaced(self.model, "tok_decode", watch), self._seeded(calls):
+        with internals.TOK_DECODE.replaced(self.model, watch), self._seeded(calls):
             texts = self.generate_until(calls, listen)
         # A subclass may generate in its own way.
         receive([(calls[at], Completion(texts[at])) for left in waiting.values() for at in left])

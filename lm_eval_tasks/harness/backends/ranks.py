@@ -26,7 +26,7 @@ class Ranks:
                 "cannot promise. Use plain data parallelism, parallelize=True or vLLM."
             )
 
-    def most(self, count: int) -> int:
+    def max_over_ranks(self, count: int) -> int:
         if not self.several:
             return count
         import torch

@@ -8,11 +8,9 @@ from types import SimpleNamespace
 from typing import Any
 from uuid import uuid4
 
-from lm_eval.models.utils import postprocess_generated_text
-
 from lm_eval_tasks.engine.backend import Call, Completion, Receive
 from lm_eval_tasks.engine.decoding import Decoding
-from lm_eval_tasks.harness.backends.base import is_stock, replaced
+from lm_eval_tasks.harness import internals
 from lm_eval_tasks.harness.backends.engines import Engine, from_request_output
 
 _QUEUED = 2048  # twice the most that vLLM runs at once by default
@@ -31,7 +29,7 @@ class BatchedVllm(Engine):
 
     def facts(self) -> dict[str, Any]:
         lora = getattr(self.model.lora_request, "lora_path", None)
-        commit = getattr(self.model._config, "_commit_hash", None)
+        commit = internals.commit_of(internals.VLLM_CONFIG.of(self.model))
         return {"lora": lora, "commit": commit} | super().facts()
 
     def read(self, output: Any) -> Completion:
@@ -47,7 +45,7 @@ class BatchedVllm(Engine):
             )
 
     def _overrides_thinking_default(self) -> bool:
-        """The `vllm` class passes an unset enable_thinking as None, which a template may heed."""
+        """The `vllm` class passes an unset enable_thinking as None, which a template may act on."""
         if "enable_thinking" not in self.chat_template or self.model.enable_thinking is not None:
             return False
         render = partial(
@@ -66,6 +64,7 @@ class Vllm(BatchedVllm):
         super().__init__(lm, model, model_args)
         self.capacity = _QUEUED if model.batch_size == "auto" else int(model.batch_size)
         self._engine = model.model.llm_engine
+        self._postprocess = internals.POSTPROCESS.get()
         self._running: dict[str, tuple[Call, list[str]]] = {}
 
     @classmethod
@@ -75,16 +74,17 @@ class Vllm(BatchedVllm):
             model.data_parallel_size <= 1
             and model.model_args.get("distributed_executor_backend") != "external_launcher"
             and hasattr(model.model.llm_engine, "add_request")
-            and all(is_stock(model, name) for name in ("generate_until", "_model_generate"))
+            and internals.is_stock(model, "generate_until")
+            and internals.is_stock(model, internals.MODEL_GENERATE.name)
         )
 
     def submit(self, calls: Sequence[Call]) -> None:
         for call in calls:
-            with replaced(self.model, "_model_generate", partial(self._add, call)):
+            with internals.MODEL_GENERATE.replaced(self.model, partial(self._add, call)):
                 self.generate_until([call])
 
-    def collect(self, receive: Receive, patience: float) -> None:
-        deadline = time.monotonic() + patience
+    def collect(self, receive: Receive, timeout: float) -> None:
+        deadline = time.monotonic() + timeout
         while not (ended := [output for output in self._engine.step() if output.finished]):
             if time.monotonic() >= deadline:
                 return
@@ -92,7 +92,7 @@ class Vllm(BatchedVllm):
         for output in ended:
             call, stops = self._running.pop(output.request_id)
             reply = self.read(output)
-            text = postprocess_generated_text(reply.text, stops, None)
+            text = self._postprocess(reply.text, stops, None)
             replies.append((call, replace(reply, text=text)))
         receive(replies)
 

@@ -1,0 +1,56 @@
+"""The conversations of a run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from lm_eval_tasks.conversation import Conversation, Request
+from lm_eval_tasks.engine.backend import Call
+from lm_eval_tasks.engine.decoding import Decoding
+from lm_eval_tasks.scorers.replies import Ending
+
+
+class Response(str):
+    """What a conversation logs. The harness hands it back for grading, and its endings with it."""
+
+    endings: Sequence[Ending] = ()
+
+
+@dataclass(eq=False)
+class Job:
+    """One problem's conversation, and the request on which it waits."""
+
+    problem_id: str
+    conversation: Conversation[str]
+    request: Request | None
+    turn: int = 0
+    first_call: Call | None = None
+    changes: Mapping[str, str | None] = field(default_factory=dict)
+    """What the server made of the first call's parameters."""
+    endings: list[Ending] = field(default_factory=list)
+    response: Response = field(default_factory=Response)
+
+    @property
+    def refused(self) -> bool:
+        return bool(self.endings) and all(end["finish"] == "refused" for end in self.endings)
+
+    def answer(self, result: Any) -> None:
+        try:
+            self.request = self.conversation.send(result)
+        except StopIteration as end:
+            self.request, self.response = None, Response(end.value)
+            self.response.endings = self.endings
+
+
+@dataclass(eq=False)
+class Workload:
+    """One task's part of a run."""
+
+    decoding: Decoding
+    stages: Iterator[Sequence[Job]]
+    """The next is taken when all jobs of the last have ended. Most tasks have one."""
+    size: int
+    """The jobs in all stages."""
+    unfinished: int = 0
+    refused: float = 0.0
+    """Problems whose opening prompt was refused; in part, if only some samples were."""
