@@ -53,10 +53,11 @@ def cases():
 
 
 @pytest.fixture
-def released(tmp_path):
-    """A copy of the runs, the journal and the scores that release 0.1.0 wrote."""
+def released(request, tmp_path):
+    """A copy of what a release wrote. The parameter is its commit; by default, that of 0.1.0."""
+    commit = getattr(request, "param", "edf7430")
     folder = _folder("LM_EVAL_LOGIC_RELEASED", "the files that earlier releases wrote")
-    shutil.unpack_archive(folder / "released-edf7430.tar.gz", tmp_path / "released")
+    shutil.unpack_archive(folder / f"released-{commit}.tar.gz", tmp_path / "released")
     return tmp_path / "released"
 
 

@@ -1,9 +1,6 @@
-import json
-import logging
 import multiprocessing
 import os
 import random
-import re
 import resource
 import shutil
 import sqlite3
@@ -11,7 +8,6 @@ import threading
 import time
 import zlib
 from contextlib import closing
-from unittest import mock
 
 import pytest
 from lm_eval.models.huggingface import HFLM
@@ -256,28 +252,6 @@ def test_loglikelihoods_are_journalled(tmp_path):
     assert len(model.requests) == 3 * len(scores)
     assert more.responses[:2] == first.responses
     assert more.transcripts[0]["loglikelihoods"] == {"A": -1.25, "C": -0.1}
-
-
-def test_the_released_journal_resumes_with_no_request(released, data, caplog):
-    """Its keys hold the server's address, at which nothing listens."""
-    caplog.set_level(logging.INFO, "lm_eval_tasks")
-    scores = json.loads((released / "scores.json").read_text())
-    logic = {"samples": 2, "rounds": 1, "journal": str(released / "journal")}
-    address = "http://127.0.0.1:47811/v1/chat/completions"
-    for model in "aba":  # the first migrates the file
-        with mock.patch("requests.Session.send", side_effect=AssertionError):
-            output = run(
-                "local-chat-completions",
-                ",".join(scores),
-                logic,
-                model_args={"model": model, "base_url": address, "num_concurrent": 4},
-                apply_chat_template=True,
-                limit=4,
-            ).output
-    for task, expected in scores.items():
-        assert {name: output["results"][task][f"{name},none"] for name in expected} == expected
-    assert re.search(r"Found [1-9]\d* replies in the journal", caplog.text)
-    assert "another model" not in caplog.text
 
 
 def test_a_cache_of_the_first_release_is_still_read(tmp_path):

@@ -134,9 +134,9 @@ class Decoding:
 
     def ignored(self) -> list[str]:
         """The generation settings that the back end does not read."""
-        supported_kwargs = self._backend.supported_kwargs
+        supported = self._backend.supported_kwargs
         given = {"until", "max_gen_toks", *self.shared} - {"do_sample"}
-        return [] if supported_kwargs is None else sorted(given - {*supported_kwargs})
+        return [] if supported is None else sorted(given - {*supported})
 
     @property
     def temperature(self) -> float:

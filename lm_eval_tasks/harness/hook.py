@@ -27,7 +27,7 @@ class _Finder:
 
     @classmethod
     def find_spec(cls, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
-        if name == _COMMAND:
+        if name == _COMMAND:  # for a Ctrl-C that comes before our tasks are loaded
             from lm_eval_tasks.harness.console import explain_errors
 
             explain_errors()

@@ -9,6 +9,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from pkgutil import resolve_name
 from types import SimpleNamespace
@@ -171,13 +172,18 @@ OF_MODELS = (
 )  # fmt: skip
 
 
+@cache
 def misfit() -> str | None:
-    """The line for a release that lacks something that every logic task needs."""
+    """The line for a release that lacks something that every logic task needs.
+
+    Probed once, since other programs may wrap these functions later.
+    """
     return _line([name.missing() for name in AT_LOAD])
 
 
 def require_harness() -> None:
-    _refuse([name.missing() for name in AT_LOAD])
+    if line := misfit():
+        raise LogicError(line)
 
 
 def require_model(*objects: object) -> None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from lm_eval_tasks.runs.markers import FinishedMarker
 from lm_eval_tasks.runs.race_record import RaceRecord
 from lm_eval_tasks.runs.saved import Run
-from lm_eval_tasks.runs.stamps import Stamp
 
 
 class Result(NamedTuple):
@@ -69,12 +69,12 @@ def races_among(runs: Sequence[Run]) -> Iterator[SavedRace]:
 def _race(folder: Path, record: RaceRecord, labels: Mapping[Path, str]) -> SavedRace | None:
     answered = {}
     for name, entrant in record.entrants.items():
-        stamp = Stamp.read(folder / name)
-        if stamp and stamp.fingerprint == entrant.fingerprint:
+        marker = FinishedMarker.read(folder / name)
+        if marker and marker.fingerprint == entrant.fingerprint:
             if folder / name not in labels and not entrant.failed:
                 return None
-            answered[name] = stamp.problems or record.stages[-1]
-        elif stamp and entrant.scores:  # replaced by a run with other options
+            answered[name] = marker.problems or record.stages[-1]
+        elif marker and entrant.scores:  # replaced by a run with other options
             return None
 
     def label(name: str) -> str:

@@ -16,9 +16,9 @@ from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.base import Method, titled
 from lm_eval_tasks.runs.checkpoints import in_step_order
 from lm_eval_tasks.runs.grading import grade_tasks
+from lm_eval_tasks.runs.markers import FinishedMarker
 from lm_eval_tasks.runs.race_record import Entrant, RaceRecord
 from lm_eval_tasks.runs.saved import Run
-from lm_eval_tasks.runs.stamps import Stamp
 from lm_eval_tasks.scorers.grades import Score
 from lm_eval_tasks.secrets import without_login
 from lm_eval_tasks.stats import racing
@@ -174,7 +174,7 @@ def _field(sweep: Sweep, checkpoints: Sequence[str], earlier: RaceRecord | None)
     entered = {
         name: entrant.checkpoint
         for name, entrant in (earlier.entrants if earlier else {}).items()
-        if Stamp.read(sweep.output / name)
+        if FinishedMarker.read(sweep.output / name)
     }
     if earlier and earlier.terms != sweep.terms and (others := sorted(entered.keys() - given)):
         raise LogicError(

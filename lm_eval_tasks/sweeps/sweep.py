@@ -15,8 +15,8 @@ from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.identity import files_digest
 from lm_eval_tasks.runs.finding import runs_at
+from lm_eval_tasks.runs.markers import FinishedMarker
 from lm_eval_tasks.runs.saved import Run
-from lm_eval_tasks.runs.stamps import Stamp
 from lm_eval_tasks.secrets import for_digest, secrets_in, without_login
 from lm_eval_tasks.sweeps.child import execute
 from lm_eval_tasks.sweeps.passed_on import PassedOn
@@ -69,7 +69,7 @@ class Sweep:
             if (other := owners.setdefault(folder, checkpoint)) != checkpoint:
                 both = " and ".join(map(without_login, (other, checkpoint)))
                 raise LogicError(f"{both} would share the folder {folder}")
-            if folder.exists() and not Stamp.read(folder):
+            if folder.exists() and not FinishedMarker.read(folder):
                 raise LogicError(f"{folder} was not made by a sweep: choose another --output")
         for draft in self.output.glob(f"{_ASIDE}/*/new"):
             scrub(draft)
@@ -93,7 +93,8 @@ class Sweep:
     ) -> Run | None:
         """Its run, if that is of all the problems, or of a race's stage with at least so many."""
         folder = self.folder(checkpoint)
-        if not ((stamp := Stamp.read(folder)) and stamp.covers(Stamp(fingerprint, problems))):
+        marker = FinishedMarker.read(folder)
+        if not (marker and marker.covers(FinishedMarker(fingerprint, problems))):
             return None
         try:
             return _complete_run(folder)
@@ -103,7 +104,9 @@ class Sweep:
     def evaluate(self, checkpoint: str, fingerprint: str, portion: Portion | None = None) -> Run:
         """An earlier result stays until the new one is complete."""
         folder, arguments = self.folder(checkpoint), self._arguments(checkpoint)
-        stamp = Stamp(fingerprint, sum(map(len, portion.samples.values())) if portion else None)
+        marker = FinishedMarker(
+            fingerprint, sum(map(len, portion.samples.values())) if portion else None
+        )
         with self._attempt(folder) as attempt:
             draft, options = attempt / "new", self.options.words
             if portion:  # in a file, as they can be too long for a command line
@@ -120,8 +123,8 @@ class Sweep:
                 ending = f"signal {-status}" if status < 0 else f"status {status}"
                 raise LogicError(f"lm_eval ended with {ending}; its output is above")
             _complete_run(draft)
-            stamp.write(draft)
-            _replace(folder, draft, stamp)
+            marker.write(draft)
+            _replace(folder, draft, marker)
         return runs_at(folder)[0]
 
     @contextmanager
@@ -150,13 +153,13 @@ class Sweep:
         return {**self.model_args, **(placed or {key: checkpoint})}
 
 
-def _replace(folder: Path, draft: Path, stamp: Stamp) -> None:
+def _replace(folder: Path, draft: Path, marker: FinishedMarker) -> None:
     """An earlier result is set aside, unless it is only an earlier stage of the new one."""
-    earlier, aside = Stamp.read(folder), draft.with_name("replaced")
+    earlier, aside = FinishedMarker.read(folder), draft.with_name("replaced")
     if earlier:
         folder.rename(aside)
     draft.rename(folder)
-    if earlier and earlier.problems and stamp.covers(earlier):
+    if earlier and earlier.problems and marker.covers(earlier):
         shutil.rmtree(aside)
 
 

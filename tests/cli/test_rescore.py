@@ -1,9 +1,12 @@
 import json
 import shutil
+from unittest.mock import Mock
 
 import pytest
 from pytest import approx
 
+from lm_eval_tasks.cli.main import main
+from lm_eval_tasks.runs import grading
 from tests.runs.saving import (
     KEY,
     SMALL,
@@ -93,6 +96,15 @@ def test_damage_is_named(folder, capsys, pattern, damage, cause):
 def test_a_problem_without_its_gold_is_named(folder, capsys):
     edit_first_sample(folder, lambda sample: sample["doc"].pop("solution"))
     assert "problem zebra-s0-2x2-0 is not as" in refusal(capsys, "rescore", folder)
+
+
+@pytest.mark.parametrize("command", ["rescore", "compare"])
+@pytest.mark.parametrize("bug", [KeyError, TypeError, ValueError, AttributeError])
+def test_a_bug_in_grading_is_not_blamed_on_the_file(folder, monkeypatch, caplog, command, bug):
+    monkeypatch.setattr(grading, "grade_logged", Mock(side_effect=bug))
+    with pytest.raises(bug):
+        main([command, str(folder)])
+    assert "problem zebra-s0-2x2-0" in caplog.text
 
 
 def test_a_gold_number_turned_into_text_is_not_graded_as_wrong(tmp_path, capsys):

@@ -3,12 +3,9 @@
 import json
 import os
 import re
-import runpy
 import sys
-from pathlib import Path
 from pkgutil import resolve_name
 
-import pytest
 from lm_eval import simple_evaluate
 from lm_eval.tasks import TaskManager
 
@@ -18,7 +15,7 @@ from tests.runs.saving import refusal
 from tests.support.runs import BIN, ROOT, Scripted, execute
 
 BLOCK = re.compile(r"^```\w+\n(.*?)^```", re.DOTALL | re.MULTILINE)
-RELEASED = BLOCK.findall(Path(__file__).with_name("released_manual.md").read_text())
+RELEASED = BLOCK.findall((ROOT / "tests/released_manuals/0.1.md").read_text())
 MORE_TASKS = {
     "parity_bon": "{benchmark: parity, method: best_of_n}",
     "grids_sure": "{benchmark: zebralogic_generated, method: are_you_sure}",
@@ -62,12 +59,6 @@ def test_a_package_runs_with_the_harnesss_command_and_appears_on_the_page(tmp_pa
     assert [task for task in tasks if f">{task}<" not in page] == []
     assert "Are you sure?" in page
     assert "entry-point group lm_eval_logic." in refusal(capsys, "rescore", runs)
-
-
-@pytest.mark.parametrize("at", range(len(RELEASED)))
-def test_the_released_examples_run_unchanged(at, tmp_path):
-    (tmp_path / "example.py").write_text(RELEASED[at])
-    runpy.run_path(str(tmp_path / "example.py"))
 
 
 def test_the_names_in_the_released_manuals_text_are_where_they_were():

@@ -11,6 +11,7 @@ from lm_eval_tasks.generators.zebra import generate_puzzle
 from lm_eval_tasks.scorers.choice import grade_choice
 from lm_eval_tasks.scorers.mathgap import grade_number
 from lm_eval_tasks.scorers.programs import score_program
+from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.scorers.thinking import answer_text, is_unfinished, opens_thinking
 from lm_eval_tasks.scorers.zebra import grade_grid
 from lm_eval_tasks.solvers.zebra import Size
@@ -89,19 +90,19 @@ def as_returned(thinking, text):
     return text, thinking.decode([*ids, *[thinking.tokenizer.pad_token_id] * 3])
 
 
-def assert_served(thinking, form, endings=(True, None)):
+def assert_served(thinking, form, endings=("length", "unknown")):
     assert list(thinking.warnings()) == []
-    mark = partial(thinking.mark, reasoning=None, marker_shows=True)
+    mark = partial(thinking.mark, marker_shows=True)
     for right, wrong, outcome in READERS:
         whole = form.replace("THOUGHT", wrong).replace("ANSWER", right)
         for text in as_returned(thinking, whole.rstrip()):
-            for cut_off in (False, None):
-                marked = mark(text, cut_off=cut_off)
+            for finish in ("stop", "unknown"):
+                marked = mark(Reply(text, finish=finish))
                 assert outcome(marked) == "right", marked
                 assert answer_text(marked).strip() == right
         for text in as_returned(thinking, form.partition("THOUGHT")[0] + right):
-            for cut_off in endings:
-                marked = mark(text, cut_off=cut_off)
+            for finish in endings:
+                marked = mark(Reply(text, finish=finish))
                 assert outcome(marked) != "right" and is_unfinished(marked), marked
                 assert marked.endswith(text)
 
@@ -143,7 +144,7 @@ def test_a_model_that_does_not_think_keeps_its_budget_and_its_replies(name):
     assert (thinking.raise_budget(4096), list(thinking.warnings())) == (4096, [])
     ids = [*tokenizer.encode("B, as <s>said"), tokenizer.eos_token_id, tokenizer.pad_token_id]
     assert thinking.decode(ids) == tokenizer.decode(ids, skip_special_tokens=True)
-    assert thinking.mark("B, as", cut_off=True, reasoning=None, marker_shows=False) == "B, as"
+    assert thinking.mark(Reply("B, as", finish="length"), marker_shows=False) == "B, as"
 
 
 @pytest.mark.parametrize(
@@ -216,16 +217,20 @@ def test_a_format_is_learned_from_a_template_that_renders_no_thinking(template, 
 @pytest.mark.parametrize(
     ("fields", "form", "endings"),
     [
-        ({"thinking": {"open": "⟦a⟧", "close": "⟦b⟧"}}, "⟦a⟧THOUGHT⟦b⟧ANSWER", (True, None)),
+        (
+            {"thinking": {"open": "⟦a⟧", "close": "⟦b⟧"}},
+            "⟦a⟧THOUGHT⟦b⟧ANSWER",
+            ("length", "unknown"),
+        ),
         (
             {"reasoning": {"open": ["⟦a⟧"], "close": "⟦b⟧"}, "content": {"open_pattern": "⟦c⟧ ?"}},
             "⟦a⟧THOUGHT⟦b⟧to you⟦c⟧ANSWER",
-            (True, None),
+            ("length", "unknown"),
         ),
         (
             {"reasoning_content": {"open_pattern": "(?=.*?⟦b⟧)", "close_pattern": r"⟦b⟧\s*"}},
             "THOUGHT⟦b⟧ANSWER",
-            (True,),
+            ("length",),
         ),
     ],
 )
@@ -251,8 +256,11 @@ def test_a_template_that_cannot_be_served_draws_a_warning(template):
 
 def test_a_server_that_drops_special_tokens_is_read_by_its_finish_reason():
     thinking = detect(tokenizer_for(TEMPLATES["mistral_large_4"]))
-    mark = partial(thinking.mark, "B", reasoning=None, marker_shows=False)
-    assert (mark(cut_off=True), mark(cut_off=False)) == ("<think>B", "B")
+    cut_off, ended = (
+        thinking.mark(Reply("B", 7, finish), marker_shows=False) for finish in ("length", "stop")
+    )
+    assert (cut_off, ended) == ("<think>B", "B")
+    assert (cut_off.tokens, cut_off.finish) == (7, "length")
 
 
 def chat_api(end_marker=None, setting=None):
@@ -262,15 +270,20 @@ def chat_api(end_marker=None, setting=None):
 
 @pytest.mark.parametrize("marker", ["</think>", "<|final|>"])
 @pytest.mark.parametrize(
-    ("cut_off", "shows", "marked"),
-    [(True, False, "<think>B"), (False, True, "B"), (None, True, "<think>B"), (None, False, "B")],
+    ("finish", "shows", "marked"),
+    [
+        ("length", False, "<think>B"),
+        ("stop", True, "B"),
+        ("unknown", True, "<think>B"),
+        ("unknown", False, "B"),
+    ],
 )
-def test_a_reply_without_the_end_marker(marker, cut_off, shows, marked):
-    thinking = chat_api(marker)
-    assert thinking.mark("B", cut_off=cut_off, reasoning=None, marker_shows=shows) == marked
-    assert thinking.in_doubt("B", cut_off=cut_off, reasoning=None) is (cut_off is None)
-    assert not thinking.in_doubt("B", cut_off=cut_off, reasoning="Hm.")
-    assert not thinking.in_doubt(f"Hm{marker}B", cut_off=cut_off, reasoning=None)
+def test_a_reply_without_the_end_marker(marker, finish, shows, marked):
+    thinking, reply = chat_api(marker), Reply("B", finish=finish)
+    assert thinking.mark(reply, marker_shows=shows) == marked
+    assert thinking.in_doubt(reply) is (finish == "unknown")
+    assert not thinking.in_doubt(reply, reasoning="Hm.")
+    assert not thinking.in_doubt(Reply(f"Hm{marker}B", finish=finish))
     assert thinking.shows_marker(f"Hm{marker}B") and not thinking.shows_marker("B")
 
 
@@ -286,7 +299,7 @@ def test_a_reply_without_the_end_marker(marker, cut_off, shows, marked):
     ],
 )
 def test_an_end_marker_beside_known_tags(marker, reply, answer):
-    marked = chat_api(marker).mark(reply, cut_off=None, reasoning=None, marker_shows=True)
+    marked = chat_api(marker).mark(Reply(reply), marker_shows=True)
     assert answer_text(marked) == answer
     assert re.sub("</?think>", "", marked) == re.sub("</?think>", "", reply)
 
@@ -295,10 +308,10 @@ def test_an_end_marker_beside_known_tags(marker, reply, answer):
 @pytest.mark.parametrize("answer", ["B", "` B", " tags: B", " so B"])
 def test_thinking_that_a_server_returns_apart(thought, answer):
     mark = partial(chat_api("</think>").mark, reasoning=thought, marker_shows=False)
-    finished = mark(answer, cut_off=True)
+    finished = mark(Reply(answer, finish="length"))
     assert thought in finished and answer_text(finished).strip() == answer.strip()
-    assert is_unfinished(mark("", cut_off=True)) and is_unfinished(mark("", cut_off=None))
-    assert not is_unfinished(mark("", cut_off=False))
+    assert is_unfinished(mark(Reply("", finish="length"))) and is_unfinished(mark(Reply("")))
+    assert not is_unfinished(mark(Reply("", finish="stop")))
 
 
 def test_a_tokenizer_with_only_a_template():

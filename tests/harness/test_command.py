@@ -51,6 +51,11 @@ def test_a_stopped_run_loses_only_what_was_in_flight_and_leaves_no_worker(tmp_pa
             said = process.communicate(timeout=300)[1]  # it ends when the last worker does
         assert workers
         assert "Traceback" not in said
+        if stop == signal.SIGINT:
+            assert (process.returncode, said.splitlines()[-1]) == (
+                130,
+                "lm-eval-logic: interrupted",
+            )
 
         release.set()
         del server.payloads[8]

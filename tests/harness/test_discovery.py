@@ -1,6 +1,8 @@
 import logging
+from pathlib import Path
 
 from lm_eval.tasks import TaskManager
+from lm_eval.tasks._index import TaskIndex
 
 from lm_eval_tasks.harness.hook import TASKS
 
@@ -24,3 +26,11 @@ def test_metadata_overrides_a_task_file_key_by_key(tmp_path):
     problems = manager.load("mine")["tasks"]["mine"].eval_docs
     assert [problem["id"] for problem in problems] == [f"zebra-s7-2x3-{at}" for at in range(3)]
     assert manager.metadata == metadata == {"logic": {"seed": 7}}
+
+
+def test_our_folder_is_added_once_when_the_harness_adds_it_too(caplog, monkeypatch):
+    build = TaskIndex.build
+    monkeypatch.setattr(TaskIndex, "build", lambda _, paths: build([Path(TASKS), *paths]))
+    with caplog.at_level(logging.WARNING):
+        assert "zebralogic" in TaskManager(include_defaults=False).all_tasks
+    assert not caplog.records

@@ -133,9 +133,9 @@ def test_an_outage_is_given_four_minutes_and_a_wrong_address_half_a_minute(monke
     monkeypatch.undo()
 
     def seconds_tried(last_reply):
-        now, patience = [1000.0], faults.Patience(3)
+        now, backoff = [1000.0], faults.Backoff(3)
         monkeypatch.setattr(faults, "time", type("Clock", (), {"monotonic": lambda: now[0]}))
-        while wait := patience.next_wait(faults.Fault("unreachable", ""), last_reply):
+        while wait := backoff.next_wait(faults.Fault("unreachable", ""), last_reply):
             now[0] += wait
         return now[0] - 1000
 

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from tests.reports.pages import figures
-from tests.runs.saving import KEY, printed, refusal, reported, rescored, save, save_served
+from tests.runs.saving import KEY, printed, refusal, reported, save, save_served
 from tests.support.runs import FEW, puzzle_with_id, right
 from tests.support.servers import CutOff, Raw
 
@@ -84,16 +84,6 @@ def test_an_own_prompt_that_holds_another_is_still_another(tmp_path, capsys):
     for name, prompt in (("a", "Solve: {{ puzzle }}"), ("b", "Please. Solve: {{ puzzle }}")):
         save(tmp_path, name, right, TASK, FEW | {"prompt": prompt}, apply_chat_template=True)
     assert "differ in their prompts" in refusal(capsys, "compare", tmp_path)
-
-
-def test_released_runs_rescore_to_their_scores(released, capsys):
-    saved = json.loads((released / "scores.json").read_text())
-    again = rescored(capsys, released / "runs/a")
-    assert again.keys() == saved.keys()
-    for task, scores in saved.items():
-        assert {name: again[task][name] for name in scores} == approx(scores)
-    for run in "ab":
-        assert "graded again" not in printed(capsys, "rescore", released / "runs" / run).err
 
 
 @pytest.mark.usefixtures("data")

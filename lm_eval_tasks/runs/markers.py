@@ -6,13 +6,13 @@ from typing import NamedTuple
 _NAME = "finished.sha256"
 
 
-class Stamp(NamedTuple):
+class FinishedMarker(NamedTuple):
     fingerprint: str
     problems: int | None = None
     """The size of a race's stage; None for all the problems."""
 
     @classmethod
-    def read(cls, folder: Path) -> "Stamp | None":
+    def read(cls, folder: Path) -> "FinishedMarker | None":
         if not (path := folder / _NAME).is_file():
             return None
         text = path.read_text("ascii", "replace").strip()
@@ -22,7 +22,7 @@ class Stamp(NamedTuple):
     def write(self, folder: Path) -> None:
         (folder / _NAME).write_text(f"{self.fingerprint} {self.problems or ''}".strip() + "\n")
 
-    def covers(self, other: "Stamp") -> bool:
-        """Whether a run with this stamp has every answer that one with the other has."""
+    def covers(self, other: "FinishedMarker") -> bool:
+        """Whether a run with this marker has every answer that one with the other has."""
         enough = not self.problems or 0 < (other.problems or 0) <= self.problems
         return self.fingerprint == other.fingerprint and enough
