@@ -49,6 +49,7 @@ def _searches(puzzle: Puzzle, runs: int, limit: int) -> Iterator[_Search]:
     for seed in range(runs):
         solver = z3.SimpleSolver(ctx=context)
         solver.set(random_seed=seed, rlimit=limit)  # 0 is no limit
+        solver.set(ctrl_c=False)  # Z3 would swallow it, and report an unfinished search
         solver.add(formula)
         finished = solver.check() != z3.unknown
         counts = dict(iter(solver.statistics()))
