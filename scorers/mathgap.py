@@ -10,10 +10,11 @@ from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.grades import NO_ANSWER, Grade, Metric, Score, Share, outcome_of
 from lm_eval_tasks.scorers.number.equations import Equation, read_equations
 from lm_eval_tasks.scorers.number.numbers import Number, ending, last_number, value_of
+from lm_eval_tasks.scorers.number.plain import plain_text
 from lm_eval_tasks.scorers.number.proof_steps import first_missed_step
 from lm_eval_tasks.scorers.number.stated_number import stated_number
 from lm_eval_tasks.scorers.thinking import answer_text
-from lm_eval_tasks.text.markup import plain_text
+from lm_eval_tasks.text.run_on import Opening, openings
 
 ACC_LENIENT = Metric("acc_lenient")
 ERRORS = ("arithmetic_error", "logic_error", "other_error")
@@ -22,9 +23,7 @@ ERRORS = ("arithmetic_error", "logic_error", "other_error")
 MAX_ANALYSED_LENGTH = 100_000
 ANALYSED_PER_STEP = 1000
 
-QUESTION = re.compile(r"Q(?<![A-Za-z\d]Q):")
-# The lenient reading also stops at a new problem under another heading.
-NEXT_PROBLEM = re.compile(r"\n[ #*]*(?:Question|Problem)(?: \d+)?\**:\s*(.*)")
+FIRST_LINE = re.compile(r"\s*.*")
 QUESTION_END = re.compile(r"\?|\bA:")
 DIGITS = re.compile(r"\d+")
 ENDING_LENGTH = 200
@@ -90,7 +89,7 @@ def grade_number(
         answer = answer_text(reply)
         text, ran_on = _own_part(plain_text(answer), problem.get("problem"))
         steps = problem.get("steps", ())
-        analysed = _opening(text, MAX_ANALYSED_LENGTH + ANALYSED_PER_STEP * len(steps))
+        analysed = _first_sentences(text, MAX_ANALYSED_LENGTH + ANALYSED_PER_STEP * len(steps))
         equations = list(read_equations(analysed))
         if ran_on or (cut_off is None and BOXED_ENDING.search(answer[-ENDING_LENGTH:])):
             cut_off = False
@@ -123,29 +122,36 @@ def _before_next_problem(answer: str, statement: str | None) -> str:
     """The reply up to any new problem. A heading over the given problem starts no new one."""
     text, _ = _own_part(answer, statement)
     first = DIGITS.search(text)
-    for heading in NEXT_PROBLEM.finditer(text, first.end() if first else len(text)):
-        if set(DIGITS.findall(heading[1])) - set(DIGITS.findall(statement or "")):
-            return text[: heading.start()]
+    given = set(DIGITS.findall(statement or ""))
+    for opening in openings(text):
+        if first and opening.start > first.start() and opening.heading in ("Question", "Problem"):
+            line = FIRST_LINE.match(text, opening.end)
+            if line and set(DIGITS.findall(line[0])) - given:
+                return text[: opening.start]
     return text
 
 
 def _own_part(text: str, statement: str | None) -> tuple[str, bool]:
     """The reply without a restated question or a run-on one, and whether it ran on."""
-    question = QUESTION.search(text)
-    if question and not DIGITS.search(text, 0, question.start()):
-        end = QUESTION_END.search(text, question.end())
-        quoted = text[question.end() : end.start() if end else None]
+    question = _first_question(text)
+    if question and not DIGITS.search(text, 0, question.start):
+        end = QUESTION_END.search(text, question.end)
+        quoted = text[question.end : end.start() if end else None]
         if statement is None:
-            restated = not any(map(str.isalpha, text[: question.start()]))
+            restated = not any(map(str.isalpha, text[: question.start]))
         else:
             restated = set(DIGITS.findall(quoted)) <= set(DIGITS.findall(statement))
         if restated:
-            text = text[end.end() :] if end else text[question.end() :].partition("\n")[2]
-            question = QUESTION.search(text)
-    return (text[: question.start()], True) if question else (text, False)
+            text = text[end.end() :] if end else text[question.end :].partition("\n")[2]
+            question = _first_question(text)
+    return (text[: question.start], True) if question else (text, False)
 
 
-def _opening(text: str, length: int) -> str:
+def _first_question(text: str) -> Opening | None:
+    return next((opening for opening in openings(text) if opening.heading == "Q"), None)
+
+
+def _first_sentences(text: str, length: int) -> str:
     """The whole sentences and lines among the first `length` characters."""
     if len(text) <= length:
         return text

@@ -48,8 +48,8 @@ def recorded():
 def cases():
     """Small replies that stand for kinds of notation, each with its right reading."""
     folder = _folder("LM_EVAL_LOGIC_CASES", "the reply cases")
-    with (folder / "replies.jsonl").open(encoding="utf-8") as file:
-        return list(map(json.loads, file))
+    files = (folder / "replies.jsonl", folder / "misread.jsonl")
+    return [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
 
 
 @pytest.fixture

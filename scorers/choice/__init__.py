@@ -12,10 +12,18 @@ from typing import Any
 
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.choice.conclusions import STARTS_WALK, concluded, displayed, endorsed
-from lm_eval_tasks.scorers.choice.options import NONE, Letters, Mention, Options, without_markup
+from lm_eval_tasks.scorers.choice.options import (
+    BOX,
+    NONE,
+    Letters,
+    Mention,
+    Options,
+    without_markup,
+)
 from lm_eval_tasks.scorers.grades import NO_ANSWER, WITHHELD, Grade, Metric, outcome_of
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.text.keywords import keyword_starts
+from lm_eval_tasks.text.run_on import openings
 
 METRICS = (Metric("acc"), NO_ANSWER)
 MAX_STATEMENTS = 200
@@ -23,12 +31,8 @@ WINDOW = 1000
 MAX_LINES = 200
 MAX_SUBJECT = 300
 
-# A base model that has answered goes on to invent the next example.
-_RUN_ON = re.compile(r"\n[ \t]*------\s{0,20}(?:Context:|Problem:|Question:|\Z)")
-# Without the separator these may also be a chat model's headings, so they end only an answer.
-_HEADING = re.compile(r"\n(?:Context|Question|Problem|Q):")
 _KEYWORDS = (
-    b"answer", b"ans:", b"ans.", b"final:", b"option", b"choice", b"\\boxed", b"<|begin", b"choose",
+    b"answer", b"ans:", b"ans.", b"final:", b"option", b"choice", BOX.encode(), b"choose",
     b"pick", b"select", b"go with", b"wait", b"actually", b"sorry", b"correction", b"on second",
     b"is the ", b"is correct", b"is right", b"must be",
 )  # fmt: skip
@@ -43,7 +47,7 @@ _STATEMENT = re.compile(
         (?:,?\ (?:here|then|therefore|to\ (?:the|this)\ question),?)?
         (?: \ (?:is|remains|(?:would|should|must|will|(?:has|seems|appears)\ to)\ be)\b
         | ["']?\ ?[:=>\]\n→⇒–—] | \ [-‑] | (?<=\.) )
-    | \\boxed\ ?\{ | <\|begin_of_box\|>
+    | \x03\ ?\{?  # BOX
     | (?:(?<=\bI\ )|(?<=\bI'll\ )|(?<=\bI'd\ )|(?<=\bI\ will\ )|(?<=\bI\ would\ ))
         (?:choose|pick|select|go\ with)\b
     | (?P<retraction>
@@ -87,11 +91,13 @@ def read_choice(reply: str, options: Sequence[str], *, cut_off: bool | None = No
 
     `cut_off` says whether the reply hit its budget; if that is unknown, its ending has to tell.
     """
-    own, *ran_on = _RUN_ON.split(answer_text(reply).lstrip(), maxsplit=1)
-    text = without_markup(own).strip()
+    answer = answer_text(reply).lstrip()
+    ran_on = next((o.start for o in openings(answer) if o.certain and o.start), None)
+    text = without_markup(answer[:ran_on]).strip()
     known = _options(tuple(options))
-    before, *after = _HEADING.split(text, maxsplit=1)
-    letters = (after and _chosen(before.strip(), known, None)) or _chosen(
+    # Without a ruler these may also be a chat model's headings, so they end only an answer.
+    heading = next((o.start for o in openings(text) if o.heading and o.bare and o.start), None)
+    letters = (heading and _chosen(text[:heading].strip(), known, None)) or _chosen(
         text, known, None if ran_on else cut_off
     )
     return next(iter(letters)) if len(letters) == 1 else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from lm_eval_tasks.text.markup import Rewrites, single_spaced
+from lm_eval_tasks.text.markup import Rewrites, single_spaced, without_latex
 
 Letters = frozenset[str]
 NONE: Letters = frozenset()
@@ -15,21 +15,24 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE | re.VERBOSE)
 
 
+BOX = "\x03"
+"""A box announces an answer, so it is kept through `without_latex` as this character."""
+_MEANINGFUL = Rewrites(
+    (["box"], r"\\boxed|\\fbox|<\|begin_of_box\|>", BOX),
+    (["~~"], r"~~[^~\n]{1,200}~~", ""),  # struck out
+)
 _MARKUP = Rewrites(
-    (["\\fbox"], r"\\fbox", r"\\boxed"),
     # Bilingual models sometimes announce the answer in Chinese.
     ("案项", r"(?:答案|正确选项)[是为]?:?", " answer: "),
-    (["~~"], r"~~[^~\n]{1,200}~~", ""),  # struck out
     ("。", "。", ". "),
-    ("\\", r"\\(?:text(?:bf|it|rm)?|math(?:bf|rm))\b|\\[()\[\]]", ""),
     ("_", r"_(?:(?<!\w_)_*|(?<!__)_*\b)", ""),
     ("_", r"_(?=[Aa]nswer|ANSWER|option|choice)", " "),
     # Wrappers such as <response> and <|im_end|>, but for those that announce the answer.
-    ("<", r"<(?!(?i:(?:final )?answer)>|\|begin_of_box)[/|]?[A-Za-z][\w ]{1,30}\|?>", "\n"),
+    ("<", r"<(?!(?i:(?:final )?answer)>)[/|]?[A-Za-z][\w ]{1,30}\|?>", "\n"),
 )
 _FULL_WIDTH = re.compile("[！-～]")
 _LEAD = _pattern(
-    r"""(?: \\boxed | [^\w.?] | (?:therefore|thus|then|clearly|indeed|definitely|likely|probably
+    r"""(?: [^\w.?] | (?:therefore|thus|then|clearly|indeed|definitely|likely|probably
     |most|still|actually|either|both|option|choice|letter)s?\b ){0,30}"""
 )
 _LETTER = re.compile(r"([A-Za-z])(?![\w'’]|-\w|\.\w)([)\]}]*)")
@@ -111,7 +114,7 @@ def without_markup(text: str) -> str:
         text = text.replace(sign, "")
     if not text.isascii():
         text = _FULL_WIDTH.sub(lambda wide: chr(ord(wide[0]) - 0xFEE0), text.replace("：", ": "))
-    return single_spaced(_MARKUP(text))
+    return single_spaced(_MARKUP(without_latex(_MEANINGFUL(text))))
 
 
 def without_quotes(sentence: str) -> str:

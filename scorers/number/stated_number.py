@@ -18,7 +18,7 @@ from lm_eval_tasks.scorers.number.clauses import (
     main_number,
 )
 from lm_eval_tasks.scorers.number.numbers import Number, ending, value_of
-from lm_eval_tasks.text.markup import plain_text
+from lm_eval_tasks.scorers.number.plain import plain_text
 
 MAX_SENTENCES = 400
 """Half of them from each end of the reply."""

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from lm_eval_tasks.scorers.number.arithmetic import MAX_NESTING
 from lm_eval_tasks.scorers.number.equations import read_equations
-from lm_eval_tasks.text.markup import plain_text
+from lm_eval_tasks.scorers.number.plain import plain_text
 
 
 def checks(text):
