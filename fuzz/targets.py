@@ -10,6 +10,7 @@ from lm_eval_tasks.scorers.choice import read_choice
 from lm_eval_tasks.scorers.grid import write_grid
 from lm_eval_tasks.scorers.mathgap import grade_number
 from lm_eval_tasks.scorers.programs import score_program
+from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.scorers.zebra import grade_grid
 from lm_eval_tasks.solvers.equations import extract_equations, run_equations
 from lm_eval_tasks.solvers.programs import detect_language, extract_program, run_program
@@ -181,7 +182,8 @@ def check_reply(text):
     grid = grade_grid(text, PUZZLE).scores
     assert grid["puzzle_acc"] <= min(grid["puzzle_acc_lenient"], grid["clue_acc"])
     assert read_choice(text, ["A) True", "B) False", "C) Unknown"]) in ("A", "B", "C", None)
-    assert read_choice(text, ["A) one", "B) 2.5", "C) C"], cut_off=True) in ("A", "B", "C", None)
+    cut = Reply(text, finish="length")
+    assert read_choice(cut, ["A) one", "B) 2.5", "C) C"]) in ("A", "B", "C", None)
     number = grade_number(text, SUM).scores
     assert not (number["acc_lenient"] and number["logic_error"])
     assert (

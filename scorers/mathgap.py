@@ -13,6 +13,7 @@ from lm_eval_tasks.scorers.number.numbers import Number, ending, last_number, va
 from lm_eval_tasks.scorers.number.plain import plain_text
 from lm_eval_tasks.scorers.number.proof_steps import first_missed_step
 from lm_eval_tasks.scorers.number.stated_number import stated_number
+from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.text.run_on import Opening, openings
 
@@ -78,7 +79,8 @@ def grade_number(
     """Grade a reply as `grade_readings` does, and say why a wrong one failed.
 
     The problem needs only `answer`. Its `level`, `steps` and `problem` are used if it has them.
-    `cut_off` says whether the reply hit its budget; if that is unknown, its ending has to tell.
+    `cut_off` says whether a reply that is a bare string hit its budget. If nobody knows, its last
+    words have to tell.
     """
     grade = grade_readings(reply, problem)
     right = grade.right
@@ -91,9 +93,9 @@ def grade_number(
         steps = problem.get("steps", ())
         analysed = _first_sentences(text, MAX_ANALYSED_LENGTH + ANALYSED_PER_STEP * len(steps))
         equations = list(read_equations(analysed))
-        if ran_on or (cut_off is None and BOXED_ENDING.search(answer[-ENDING_LENGTH:])):
-            cut_off = False
-        error = _error(text, equations, cut_off)
+        reply = Reply.of(reply, cut_off)
+        boxed = reply.cut_off is None and BOXED_ENDING.search(answer[-ENDING_LENGTH:])
+        error = _error(Reply(text, finish="stop" if ran_on or boxed else reply.finish), equations)
         missed = first_missed_step(analysed, equations, steps)
     scores: dict[str, Score] = {
         **grade.scores,
@@ -158,8 +160,9 @@ def _first_sentences(text: str, length: int) -> str:
     return text[: max(text.rfind(". ", 0, length), text.rfind("\n", 0, length)) + 1]
 
 
-def _error(text: str, equations: Sequence[Equation], cut_off: bool | None) -> str:
+def _error(text: Reply, equations: Sequence[Equation]) -> str:
     """The kind of a wrong reply."""
+    cut_off = text.cut_off
     cut = cut_off is not False and bool(equations) and _stops_inside_result(text, equations[-1])
     if not all(equation.holds for equation in (equations[:-1] if cut else equations)):
         return "arithmetic_error"

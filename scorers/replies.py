@@ -27,8 +27,12 @@ class Reply(str):
         return reply
 
     @classmethod
-    def of(cls, text: str) -> "Reply":
-        return text if isinstance(text, Reply) else cls(text)
+    def of(cls, text: str, cut_off: bool | None = None) -> "Reply":
+        """`cut_off` is for callers who hold a bare string, and know how it ended."""
+        reply = text if isinstance(text, Reply) else cls(text)
+        if cut_off is None:
+            return reply
+        return cls(text, reply.tokens, "length" if cut_off else "stop")
 
     @property
     def text(self) -> str:

@@ -102,7 +102,7 @@ class LogicLMPlusPlus(LogicLM):
         )
         if (reply := (yield from ask(prompt))) is not None:
             new_is = "A" if new_first else "B"
-            choice = read_choice(reply, JUDGE_OPTIONS, cut_off=reply.cut_off)
+            choice = read_choice(reply, JUDGE_OPTIONS)
             notes = {"round": new.round, "new_is": new_is, "choice": choice}
             turns.append(Turn("judge", prompt.text, reply, notes))
             if choice in (new_is, "C"):

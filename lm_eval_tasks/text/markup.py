@@ -9,6 +9,9 @@ from collections.abc import Callable, Sequence
 QUAD = "\u2003"
 r"""What `\quad` becomes. It is white space, and a reader of sums may take it for a separator."""
 
+FUNCTIONS = "sqrt|log|ln|exp|sin|cos|tan|binom|overline"
+"""The commands that change the value of their argument, which is put in round brackets."""
+
 _SIGNS = dict(zip("−–－＋＝×⋅·∗÷’′", "---+=****/''", strict=True))
 
 
@@ -28,7 +31,7 @@ class Rewrites:
 
 
 _WRAPPERS = (
-    "boxed fbox mbox emph operatorname text textbf textit textrm textsf texttt textsc textnormal "
+    "boxed fbox mbox emph underline operatorname text textbf textit textrm textsf texttt textsc textnormal "
     "mathbf mathit mathrm mathsf mathtt mathbb mathcal section subsection subsubsection paragraph"
 )
 _COMMANDS = {
@@ -84,6 +87,8 @@ _GROUPS = Rewrites(
     (["_{"], r"_\{([^{}]{1,200})\}", r"_\1"),
     (["^{"], r"\^\{([^{}]{1,200})\}", r"^(\1)"),
     (["frac"], r"\\[dt]?frac ?\{([^{}]{1,200})\} ?\{([^{}]{1,200})\}", r"((\1)/(\2))"),
+    (["binom"], r"\\[dt]?binom\{([^{}]{1,200})\}\{([^{}]{1,200})\}", r"\\binom(\1, \2)"),
+    ("\\", rf"(\\(?:{FUNCTIONS}))(?:\[\d\])?\{{([^{{}}]{{1,200}})\}}", r"\1(\2)"),
 )
 _SYMBOLS = Rewrites(
     ("\\", r"\\([A-Za-z]+|[,;:! ()\[\]_&$#%{}*>|~])", _command),

@@ -11,16 +11,24 @@ from itertools import islice
 from typing import Any
 
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.scorers.choice.conclusions import STARTS_WALK, concluded, displayed, endorsed
+from lm_eval_tasks.scorers.choice.conclusions import (
+    STARTS_WALK,
+    closed_on,
+    concluded,
+    displayed,
+    endorsed,
+)
 from lm_eval_tasks.scorers.choice.options import (
     BOX,
     NONE,
+    SENTENCE_END,
     Letters,
     Mention,
     Options,
     without_markup,
 )
 from lm_eval_tasks.scorers.grades import NO_ANSWER, WITHHELD, Grade, Metric, outcome_of
+from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.text.keywords import keyword_starts
 from lm_eval_tasks.text.run_on import openings
@@ -72,12 +80,14 @@ _NO_WORDS = re.compile(
 )
 _DENIAL = re.compile(r"\s*not\b(?! enough)", re.IGNORECASE)
 _INSTEAD = re.compile(r"[,;]? (?:but(?: rather)?|it is|it's) ")
-_SENTENCE_END = re.compile(r" (?<=[.!?] )(?=[A-Z(])|\n\n*")
 
 
 def grade_choice(reply: str, problem: Mapping[str, Any], *, cut_off: bool | None = None) -> Grade:
-    """Grade a reply to a problem with `options` such as `A) True`, and its letter as `answer`."""
-    letter = read_choice(reply, problem["options"], cut_off=cut_off)
+    """Grade a reply to a problem with `options` such as `A) True`, and its letter as `answer`.
+
+    `cut_off` says whether a reply that is a bare string hit its budget.
+    """
+    letter = read_choice(Reply.of(reply, cut_off), problem["options"])
     gold = str(problem["answer"]).strip().upper()
     if problem["answer"] != WITHHELD and gold not in {option[0] for option in problem["options"]}:
         raise LogicError(f"the problem's answer {problem['answer']!r:.60} is no option's letter")
@@ -86,10 +96,10 @@ def grade_choice(reply: str, problem: Mapping[str, Any], *, cut_off: bool | None
     return Grade(scores, outcome_of(reply, answered=letter is not None, right=right), answer=letter)
 
 
-def read_choice(reply: str, options: Sequence[str], *, cut_off: bool | None = None) -> str | None:
+def read_choice(reply: str, options: Sequence[str]) -> str | None:
     """The letter that the reply settles on; None if it gives no answer, or two.
 
-    `cut_off` says whether the reply hit its budget; if that is unknown, its ending has to tell.
+    A `Reply` knows whether it hit its budget. For a bare string, its last words have to tell.
     """
     answer = answer_text(reply).lstrip()
     ran_on = next((o.start for o in openings(answer) if o.certain and o.start), None)
@@ -97,30 +107,29 @@ def read_choice(reply: str, options: Sequence[str], *, cut_off: bool | None = No
     known = _options(tuple(options))
     # Without a ruler these may also be a chat model's headings, so they end only an answer.
     heading = next((o.start for o in openings(text) if o.heading and o.bare and o.start), None)
-    letters = (heading and _chosen(text[:heading].strip(), known, None)) or _chosen(
-        text, known, None if ran_on else cut_off
-    )
+    own = Reply(text, finish="unknown" if ran_on else Reply.of(reply).finish)
+    letters = (heading and _chosen(Reply(text[:heading].strip()), known)) or _chosen(own, known)
     return next(iter(letters)) if len(letters) == 1 else None
 
 
 _options = lru_cache(maxsize=1024)(Options)
 
 
-def _chosen(text: str, options: Options, cut_off: bool | None) -> Letters:
+def _chosen(text: Reply, options: Options) -> Letters:
     letters = _stated(text, options)
     # What a model concludes after "Wait," replaces what it had announced before.
     doubt = next(iter(keyword_starts(text, _DOUBTS)), None)
     if doubt is not None and _stated(text[doubt:], options) is None:
-        unfinished = _is_cut(text, cut_off)
+        unfinished = _is_cut(text)
         if revised := concluded(_lines(text[doubt:]), options, cut_off=unfinished):
             return revised
         if letters is None and unfinished:
-            return _unannounced(text, options, cut_off, settled=False)
-    return _unannounced(text, options, cut_off) if letters is None else letters
+            return _unannounced(text, options, settled=False)
+    return _unannounced(text, options) if letters is None else letters
 
 
-def _is_cut(text: str, cut_off: bool | None) -> bool:
-    return not re.search(r"[.!?)]\W*\Z", text[-9:]) if cut_off is None else cut_off
+def _is_cut(text: Reply) -> bool:
+    return not re.search(r"[.!?)]\W*\Z", text[-9:]) if text.cut_off is None else text.cut_off
 
 
 def _lines(text: str) -> list[str]:
@@ -198,14 +207,12 @@ def _announced(window: str, options: Options, *, retraction: bool) -> Mention:
         return Mention()  # "... the correct answer:" and then a walk through all the options
     if mention.letters:
         return mention
-    sentence = _SENTENCE_END.split(window.lstrip(" :\n"), maxsplit=1)[0]
+    sentence = SENTENCE_END.split(window.lstrip(" :\n"), maxsplit=1)[0]
     end = window.index(sentence) + len(sentence)
     return Mention(options.affirmed(sentence, announced=True), end)
 
 
-def _unannounced(
-    text: str, options: Options, cut_off: bool | None, *, settled: bool = True
-) -> Letters:
+def _unannounced(text: Reply, options: Options, *, settled: bool = True) -> Letters:
     """`settled` is false if the reply breaks off while it doubts what it had concluded."""
     lines = _lines(text)
     if not lines:
@@ -218,20 +225,23 @@ def _unannounced(
     if walked and options.listed(lines[-1:]) - walked:
         closing = NONE  # the next step of a walk through the options
     if closing == {"A"} and len(lines) > 1 and options.listed(lines[-1:]):
-        walks = STARTS_WALK.search(lines[-2]) if cut_off is None else cut_off
+        walks = STARTS_WALK.search(lines[-2]) if text.cut_off is None else text.cut_off
         closing = NONE if walks else closing  # its first step
     if closing:
         return closing
     if len(walked | options.listed(lines[-1:])) < 2 and (opening := options.opening(text[:WINDOW])):
         return opening
-    cut_off, recent = _is_cut(text, cut_off), lines[-MAX_LINES:]
+    cut_off, recent = _is_cut(text), lines[-MAX_LINES:]
     if settled and (found := concluded(recent, options, cut_off=cut_off)) is not None:
         return found
     if found := endorsed(recent, options):
         return found
     # In a reply that is cut off, the sentences before the last are steps of its reasoning.
-    last = _SENTENCE_END.split(text[-WINDOW:])[-1 if cut_off else -3 :]
-    first = _SENTENCE_END.split(text[:WINDOW], maxsplit=1)[0]
+    last = SENTENCE_END.split(text[-WINDOW:])[-1 if cut_off else -3 :]
+    first = SENTENCE_END.split(text[:WINDOW], maxsplit=1)[0]
     sentences = [*reversed(last), *([first] if "statement" in first else [])]
     affirmed = next(filter(None, map(options.affirmed, sentences)), NONE)
-    return affirmed or (displayed(lines, options, cut_off=cut_off) if settled else NONE)
+    if affirmed or not settled:
+        return affirmed
+    shown = displayed(lines, options, cut_off=cut_off)
+    return shown if shown or cut_off else closed_on(recent, options)

@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from lm_eval_tasks.scorers.choice.options import (
+    ABOUT_A_PART,
     NONE,
+    SENTENCE_END,
     Label,
     Letters,
     Options,
@@ -38,8 +40,8 @@ _INFERS = re.compile(
     r"|.*\b(?:the only|the one|leaves|conclude)\b"
 )
 _ABOUT_STATEMENT = re.compile(
-    r"\bthe (?:given |above |final )?(?:statement|conclusion)(?: it| above)?,? (?:is|must be)"
-    r"[ :]*\Z|\A\W*(?:final )?(?:verdict|conclusion)\W*\Z"
+    r"\bthe (?:(?:given|above|final|whole|entire|overall|original) )?(?:statement|conclusion)"
+    r"(?: it| above)?,? (?:is|must be)[ :]*\Z|\A\W*(?:final )?(?:verdict|conclusion)\W*\Z"
 )
 _ABOUT_OPTIONS = re.compile(r"\b(?:option|choice|answer|statement|one)\b")
 _SUPPOSES = re.compile(
@@ -57,7 +59,13 @@ _GIVES_UP = re.compile(
     r"|\b(?:Therefore|So|Thus|Hence), (?:both |the only )?options\b(?!.*(?:wrong|incorrect|elimin))"
 )
 _ENDS = re.compile(r"[ )\"'”]*(?:[.!:]|\Z)|,? (?:because|since|as|which)\b")
-_SENTENCE_START = re.compile(r".*[.!?] (?=[A-Z])")
+_HOLDS = re.compile(
+    r"[ .)\"”]*(?:(?:must|could|can|has to) be (?:true|the case)|is (?:necessarily )?true"
+    r"|must (?:hold|follow)|holds|follows)\W*\Z"
+)
+_IN_BRACKETS = re.compile(r"\((?:(?:[Oo]ption|[Cc]hoice) )?[A-Z]\)\W*\Z")
+_CONDITION = re.compile(r"\b(?:if|when|since|because|given)\b[^,]*,")
+_OPEN = re.compile(r"\b(?:if|or|either|try|check|consider|test|impossible|false|out)\b")
 _DASH = re.compile(r"(?<=[a-z.]) [–—] ")
 _ENDORSES = re.compile(
     r"\b(?:This|That) is the (?:only )?(?:correct |right )(?:answer|option|choice)"
@@ -96,6 +104,35 @@ def displayed(lines: Sequence[str], options: Options, *, cut_off: bool) -> Lette
     return options.alone(_DASH.split(lines[place])[0])
 
 
+def closed_on(lines: Sequence[str], options: Options) -> Letters:
+    """The option that a finished reply's last sentence infers, unless others were inferred too.
+
+    "So Ivo is third (option D)." or "So if Ada is last, then B) Bruno is second must be true."
+    """
+    if not _inferred(SENTENCE_END.split(lines[-1])[-1], options):
+        return NONE
+    sentences = SENTENCE_END.split("\n".join(lines))[-MAX_LABELS:]
+    return NONE.union(*(_inferred(sentence, options) for sentence in sentences))
+
+
+def _inferred(sentence: str, options: Options) -> Letters:
+    if not _INFERS.match(sentence.lower()) or "?" in sentence:
+        return NONE
+    labels = [label for label in options.labels(sentence) if label.form != "bare"]
+    if len(labels) != 1 or (label := labels[0]).form == "verdict":
+        return NONE
+    if bracket := _IN_BRACKETS.search(sentence):
+        start = bracket.start()
+    elif _HOLDS.match(sentence, label.end):
+        start = label.start
+    else:
+        return NONE
+    # The condition is the question's own. A denial may rule the option out, or answer a CANNOT.
+    claim = _CONDITION.sub("", sentence[:start].lower())
+    doubts = (_SUPPOSES.match, _DISMISSES.search, _FINDS_FAULT.search, _OPEN.search, is_denied)
+    return NONE if any(doubt(claim) for doubt in doubts) else label.letters
+
+
 def _labels(lines: Sequence[str], options: Options) -> Iterator[tuple[int, Label]]:
     """From the last. What a walk says under one option's letter is about that option alone."""
     for place in reversed(range(len(lines))):
@@ -117,7 +154,7 @@ def _concludes(
         lead = lines[place - 1]
         if not lead.endswith((":", " is")) or options.head(lead):
             return False
-    lead = _SENTENCE_START.sub("", without_quotes(lead), count=1)[-MAX_LEAD:].lower()
+    lead = SENTENCE_END.split(without_quotes(lead))[-1][-MAX_LEAD:].lower()
     ends = bool(_ENDS.match(rest))
     clause = lead[max(lead.rfind(", the "), lead.rfind("leaves"), 0) :]
     closes = place == len(lines) - 1 and not cut_off and not any(map(str.isalnum, rest))
@@ -126,7 +163,7 @@ def _concludes(
     if _SUPPOSES.match(lead) or _DISMISSES.search(clause) or "?" in rest[:2]:
         return False
     if label.form == "verdict":
-        about = _ABOUT_STATEMENT.search(lead)
+        about = _ABOUT_STATEMENT.search(lead) and not ABOUT_A_PART.search(lead)
         return bool(about) and ends and not cut_off and not is_denied(lead)
     if _FINDS_FAULT.search(clause) and not closes:
         return False  # a step of an elimination

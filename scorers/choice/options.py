@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from lm_eval_tasks.text.markup import Rewrites, single_spaced, without_latex
@@ -9,6 +10,8 @@ from lm_eval_tasks.text.markup import Rewrites, single_spaced, without_latex
 Letters = frozenset[str]
 NONE: Letters = frozenset()
 MAX_IN_LINE = 20
+LONGEST_QUOTED_OPTION = 21
+"""Characters, with the quotation marks. What is longer is a statement."""
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -24,12 +27,18 @@ _MEANINGFUL = Rewrites(
 _MARKUP = Rewrites(
     # Bilingual models sometimes announce the answer in Chinese.
     ("案项", r"(?:答案|正确选项)[是为]?:?", " answer: "),
+    ("选", r"(?:^|故|所以|因此|(?<!不)应该?)选择?(?!项)", " answer: "),
     ("。", "。", ". "),
+    ("、", "、", ", "),
+    ("或", "或者?", " or "),
+    ("和与", "[和与]", " and "),
     ("_", r"_(?:(?<!\w_)_*|(?<!__)_*\b)", ""),
     ("_", r"_(?=[Aa]nswer|ANSWER|option|choice)", " "),
     # Wrappers such as <response> and <|im_end|>, but for those that announce the answer.
     ("<", r"<(?!(?i:(?:final )?answer)>)[/|]?[A-Za-z][\w ]{1,30}\|?>", "\n"),
 )
+SENTENCE_END = re.compile(r""" (?:(?<=[.!?] )|(?<=[.!?]["”] ))(?=[A-Z(])|\n\n*""")
+_QUOTED = re.compile(r'["“][^"“”]*["”]')
 _FULL_WIDTH = re.compile("[！-～]")
 _LEAD = _pattern(
     r"""(?: [^\w.?] | (?:therefore|thus|then|clearly|indeed|definitely|likely|probably
@@ -45,7 +54,7 @@ _AFTER_WORDS = _pattern(
 )
 _RIVAL = _pattern(
     r"""[ .)\]}"']* (?: ,?[ \n]?[({]?\ ?(?P<either>and/or|or)\b
-    (?:\ (?:maybe|possibly|perhaps|else))? | ,?\ ?(?:and|&|/) | ,
+    (?:\ (?:maybe|possibly|perhaps|else))? | ,?\ ?(?:and|[&/+]) | ,
     | [;|](?=\ ?\(?[A-Z]\)?\.?(?:\n|\Z)) )"""
 )
 # "B, and C is wrong" is one answer, while "B and C are right" is two.
@@ -88,6 +97,10 @@ _SINGLES_OUT = _pattern(
     r"""\bthe\ (?:only\ |one\ |(?:option|choice)\ that\b
     | (?:[\w-]+\ ){1,4}(?:that|which|who)\ (?=(?:[\w-]+\ ){0,2}(?:cannot|\w+n't|not)\b))"""
 )
+# "That half of the statement is false" is no verdict on the whole.
+ABOUT_A_PART = _pattern(
+    r"""\b(?:part|half|side|clause)\ (?:of\ the\ \w+\ )?(?:it\ )?(?:is|must\ be)[ :]*\Z"""
+)
 _CONCLUDES = _pattern(
     r"""\W*(?:so|thus|hence|therefore|only\ \(?(?-i:[A-Z])|it|i\ (?:think|believe))\b
     | .*\b(?:option|statement|conclusion)\b"""
@@ -106,6 +119,7 @@ _SYNONYMS = {
     **dict.fromkeys(_UNDECIDED, _UNDECIDED),
     **{word: (word, str(count)) for count, word in enumerate(_COUNTS)},
 }
+_WORD = re.compile(r"\w+")
 _LIST_NUMBER = re.compile(r"\d+[.)] \S")
 
 
@@ -119,7 +133,16 @@ def without_markup(text: str) -> str:
 
 def without_quotes(sentence: str) -> str:
     """With "it" for a quoted statement, whose words are not the model's."""
-    return re.sub(r'["“][^"“”]{20,}["”]|["“][^"“”]* [^"“”]*["”](?= is)', "it", sentence)
+
+    def shortened(quote: re.Match[str]) -> str:
+        is_subject = " " in quote[0] and sentence.startswith(" is", quote.end())
+        ends_sentence = SENTENCE_END.match(sentence, quote.end())
+        if is_subject or len(quote[0]) > LONGEST_QUOTED_OPTION:
+            return "it." if ends_sentence else "it"
+        return quote[0]
+
+    # Every pair is matched, so that the words between two quotations are not taken for a third.
+    return _QUOTED.sub(shortened, sentence)
 
 
 def is_denied(lead: str) -> bool:
@@ -151,9 +174,11 @@ class Label(NamedTuple):
 class Options:
     def __init__(self, options: Sequence[str]) -> None:
         self._letters = frozenset(option[0] for option in options)
+        self._bare_words = {}
         phrases = []
         for option in options:
             words = without_markup(option[2:]).strip().rstrip(".").lower()
+            self._bare_words[option[0]] = _WORD.findall(words)
             phrases += [(phrase, option[0]) for phrase in _SYNONYMS.get(words, [words])]
         self._phrases = sorted(phrases, key=lambda phrase: -len(phrase[0]))
         self._has_verdicts = any(phrase in _VERDICTS for phrase, _ in phrases)
@@ -235,7 +260,8 @@ class Options:
         for verb in _AFFIRMS.finditer(sentence):
             mention = self.at_start(sentence[verb.end() :])
             rest = sentence[verb.end() + mention.end :]
-            if mention.letters and not is_denied(sentence[: verb.end()]):
+            lead = sentence[: verb.end()]
+            if mention.letters and not (is_denied(lead) or ABOUT_A_PART.search(lead)):
                 if re.match(rf"[^\w]*\Z|,? {_REASON}", rest):
                     return letters | mention.letters
                 if (label := self.alone(rest)) and rest.startswith(" ("):  # "False (B)"
@@ -265,15 +291,26 @@ class Options:
                 found = Mention(found.letters | {letter}, end)
         return found
 
+    def _repunctuated(self, letter: str, text: str, start: int) -> int | None:
+        """Where an option's words end, if only the punctuation between them differs."""
+        own = self._bare_words[letter]
+        found = list(islice(_WORD.finditer(text, start), len(own)))
+        if len(own) < 2 or [word[0].lower() for word in found] != own:
+            return None
+        return None if "\n" in text[start : found[-1].end()] else found[-1].end()
+
     def _letter(self, text: str, start: int) -> Mention:
         match = _LETTER.match(text, start)
         if not match or (letter := match[1].upper()) not in self._letters:
             return Mention()
         gap = _LETTER_TO_WORDS.match(text, match.end())
         assert gap, "it matches the empty string"
-        words = self._words(text, gap.end(), letter if gap[0].strip() or match[2] else "")
+        is_label = gap[0].strip() or match[2]
+        words = self._words(text, gap.end(), letter if is_label else "")
         if letter in words.letters:
             return Mention(frozenset(letter), words.end)
+        if is_label and not words.letters and (end := self._repunctuated(letter, text, gap.end())):
+            return Mention(frozenset(letter), end)
         runs_on = not match[2] and re.match(r" +\w", text[match.end() :])
         could_be_a_word = match[1] == "A" or match[1].islower()
         labelled = text[:start].lower().endswith(("option ", "choice "))

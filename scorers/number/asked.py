@@ -17,6 +17,9 @@ _EVERYBODY = ("they", "They", "these people", "These people")
 _COMPARES = re.compile(r"\b(?:more|fewer|less)\b")
 _PAST_EVENT = re.compile(r"\b(?:started|began|gave|received|got|gained|lost|came)\b")
 _RESULT = re.compile(r"=|\b(?:so|now|left|leav\w+|remain\w*|end\w*|total|ma[kd]\w+|has|had)\b")
+_COUNTED = re.compile(
+    r"(?P<noun> [a-z]+)(?P<verb>(?: [a-z]+){0,3} (?:cost|weigh|take|hold|contain)s? (?=\d))?"
+)
 _DIGITS = re.compile(r"\d+")
 _TIMED = re.compile(r"\b(?:end|now|left|remain\w*|after)\b")
 
@@ -28,6 +31,16 @@ class Question(NamedTuple):
     """Whether it asks for a difference."""
     timed: bool = False
     """Whether the asked quantity changes, so that a value of it need not be the answer."""
+    asking: str = ""
+
+    def is_given(self, number: re.Match[str]) -> bool:
+        """Whether a number only repeats the problem, as the 6 does in "6 melons cost $18"."""
+        counted = _COUNTED.match(number.string, number.end())
+        if not counted or number.string.endswith("= ", 0, number.start()):
+            return False
+        # An answer may happen to equal one of the facts, so those count only as a subject.
+        words = f"{self.facts} {self.asking}" if counted["verb"] else self.asking
+        return f" {number[0]}{counted['noun']}" in f" {words}"
 
     def last_holding(self, sentence: str) -> int:
         """Where words such as "Ben has" end, for the asked person; 0 if there are none."""
@@ -62,8 +75,8 @@ def read_question(statement: str) -> Question:
     asked = tuple(name for name in _names(asking) if name in facts)
     compares = bool(_COMPARES.search(asking))
     if not facts or len(asked) not in (0, 1 + compares):
-        return Question()
-    return Question(asked or _EVERYBODY, facts, compares, bool(_TIMED.search(asking)))
+        return Question(asking=asking)
+    return Question(asked or _EVERYBODY, facts, compares, bool(_TIMED.search(asking)), asking)
 
 
 def _names(text: str) -> list[str]:

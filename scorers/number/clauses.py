@@ -1,6 +1,7 @@
 """Find the number that a sentence of plain text is there to give."""
 
 import re
+from collections.abc import Callable
 
 from lm_eval_tasks.scorers.number.numbers import NUMBER, Number, value_of
 
@@ -12,8 +13,8 @@ _TRAILING_REASON = re.compile(r",? (?:because|since|which is|not|rather than|ins
 _INFERENCE = re.compile(r"[,;] (?:and )?(?:so|therefore|thus|hence|then)\b|;")
 _COMPARES = re.compile(r"(?: [a-z]+){0,4}? (?:more|fewer|less)\b")
 _YIELDS = ("=", "= ", ": ", ", giving ", ", making ", ", leaving ", "which is ", "for a total of ")
-_OPERAND = re.compile(r" ?[-+*/^] ?[\d(]| x \d")
-_OPERATOR = re.compile(r"[\d)%] ?[-+*/^] ?\Z|\w ?[+*/^] ?\Z|\d x \Z")
+_OPERAND = re.compile(r" ?[-+*/] ?[\d(]| x \d")
+_OPERATOR = re.compile(r"[\d)%] ?[-+*/] ?\Z|\w ?[+*/] ?\Z|\d x \Z")
 _IN_WORD = re.compile(r"[A-Za-z_]")
 _MODIFIER = re.compile(r"-[a-z]|(?:st|nd|rd|th)\b")
 _CIRCUMSTANCE = re.compile(
@@ -44,13 +45,21 @@ def main_clause(sentence: str, *, whole: bool) -> str:
     return clause[: reason.start()]
 
 
-def main_number(clause: str, previous: Number | None, *, opening: bool) -> re.Match[str] | None:
+def main_number(
+    clause: str,
+    previous: Number | None,
+    is_given: Callable[[re.Match[str]], bool],
+    *,
+    opening: bool,
+) -> re.Match[str] | None:
     """The result of the clause's sum, or the number just worked out, or else its main number.
 
-    With `opening`, the words before the clause ask for the number that opens it.
+    With `opening`, the words before the clause ask for the number that opens it. A number that
+    `is_given` by the problem counts only if there is no other.
     """
     free = []
-    for number in NUMBER.finditer(clause):
+    numbers = list(NUMBER.finditer(clause))
+    for number in [number for number in numbers if not is_given(number)] or numbers:
         before = clause[max(0, number.start() - 20) : number.start()]
         if _OPERAND.match(clause, number.end()) or _OPERATOR.search(before[-4:]):
             continue
@@ -65,7 +74,7 @@ def main_number(clause: str, previous: Number | None, *, opening: bool) -> re.Ma
         # "29 in all: 20 pans and 9 pots" goes on to a breakdown.
         results = [number for number in results if not clause.endswith(": ", 0, number.start())]
     main = [number for number, before in free if not _CIRCUMSTANCE.search(before)]
-    repeated = [number for number in main if value_of(number) == previous]
+    repeated = [number for number in main if previous is not None and value_of(number) == previous]
     return (results[-1:] or repeated or main or free[0])[0]
 
 

@@ -4,6 +4,9 @@ import re
 from collections import deque
 from fractions import Fraction
 
+from lm_eval_tasks.scorers.number.plain import FACTORIAL
+from lm_eval_tasks.text.markup import FUNCTIONS
+
 MAX_NUMBER_LENGTH = 100
 
 Number = int | Fraction
@@ -13,6 +16,21 @@ UNSIGNED = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 # or "- 5". Letters of scripts written without spaces do not count as operands.
 MINUS = r"(?<![A-Za-z\d)\]-])(?<![\d)] )-"
 NUMBER = re.compile(rf"(?P<minus>{MINUS})?(?P<digits>{UNSIGNED})(?:/(?P<over>\d+))?")
+# What makes a number a part of a formula with another value. Terms of a sum are left out: a worked
+# solution that is cut off may end on one, and the paper counts it.
+_FUNCTION = rf"(?:\\(?:{FUNCTIONS})|\b(?:sqrt|log|ln)|\b(?:{FUNCTIONS})(?=\())(?:_\w+|\d+)?"
+_FORMULA_BEFORE = re.compile(
+    rf"""(?: [±∓≠√∛^] | \+/?- | plus\ or\ minus | {_FUNCTION} | [\w)]\ ?\* | (?:\)|π|\\pi)\ ?/ )
+        \ ? (?:\([^()]*)? \Z
+    | (?: \w_ | \d[eE][-+]? ) \Z""",
+    re.VERBOSE,
+)
+_FORMULA_AFTER = re.compile(
+    rf"""\)? (?: [{FACTORIAL}⁰¹²³⁴-⁹⁻ⁿ] | \^ (?!\(?(?:\\circ|st|nd|rd|th)) ) | _\d | [eE][-+]?\d
+    | \ ? (?: [±∓√π] | \+/- | \\?pi\b | \\(?:{FUNCTIONS}) ) | \)/\(""",
+    re.VERBOSE,
+)
+_FORMULA_LENGTH = 40
 _TO_LAST_DIGIT = re.compile(r".*\d", re.DOTALL)
 ENDING_CONTEXT = 300
 
@@ -33,7 +51,15 @@ def ending(text: str) -> str:
 
 
 def value_of(number: re.Match[str]) -> Number | None:
-    """The value of a match of `NUMBER`; None if it is too long or divides by zero."""
+    """The value of a match of `NUMBER`.
+
+    None if it is too long, divides by zero, or is only a part of a formula such as `2^5` or `±12`.
+    """
+    text, (start, end) = number.string, number.span()
+    before = text[max(0, start - _FORMULA_LENGTH) : start + bool(number["minus"])]
+    is_part = any(map(_FORMULA_BEFORE.search, {before, before.removesuffix("-")}))
+    if is_part or _FORMULA_AFTER.match(text, end):
+        return None
     value, over = unsigned_value(number["digits"]), unsigned_value(number["over"] or "1")
     if value is None or not over:
         return None

@@ -197,10 +197,10 @@ def _claim(
     bold = _unmarked(clause.partition(BOLD)[2].partition(UNBOLD)[0])
     previous = before.value if before else None
     opening = bool(held) or firmness is Firmness.ANNOUNCED
-    stressed = main_number(bold, previous, opening=opening) if bold else None
-    number = stressed or main_number(bare, previous, opening=opening)
+    stressed = main_number(bold, previous, question.is_given, opening=opening) if bold else None
+    number = stressed or main_number(bare, previous, question.is_given, opening=opening)
     if held and not (number and (stressed or follows_verb(number)) and question.takes(number)):
-        return _claim(sentence, Question(), firmness, before, listed=listed)
+        return _claim(sentence, question._replace(asked=()), firmness, before, listed=listed)
     if number is None:
         return None
     asked = bool(held)

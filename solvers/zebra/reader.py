@@ -17,7 +17,7 @@ _HOUSES = re.compile(
     rf"(?:^|there are |consider |imagine )(\d{{1,3}}|{'|'.join(CARDINALS)}) houses", re.IGNORECASE
 )
 _BACKWARDS = re.compile(
-    r"right to left|from the right|circle|circular|(?:1|one) (?:is )?on the (?:far )?right"
+    r"\b(?:right to left|from the right|circle|circular|(?:1|one) (?:is )?on the (?:far )?right)\b"
 )
 _QUOTED_LIST = re.compile(r"(?:[-*•]\s*)?([^`]*):\s*(`[^`]+`(?:\s*,\s*`[^`]+`)*)\.?")
 _PLAIN_LIST = re.compile(r"(?:[-*•]\s*)?([^:]+):(.*)")

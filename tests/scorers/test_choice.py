@@ -1,7 +1,10 @@
+from collections import Counter
+
 import pytest
 
 from lm_eval_tasks.data.files import read_rows
 from lm_eval_tasks.scorers.choice import grade_choice, read_choice
+from lm_eval_tasks.scorers.replies import Reply
 from tests.support.hostile import HOSTILE, steps_taken
 
 VERDICTS = ["A) True", "B) False", "C) Unknown"]
@@ -118,6 +121,25 @@ VERDICT_REPLIES = {
     "If the cat is red, the statement is A) True.\n\nWe need more facts.": None,
     "So it cannot be A) True.": None,
     "Without that rule the statement remains unknown.": "C",
+    # Quotations, and verdicts on a part.
+    'It says "red" and nothing else, so we conclude that the statement "It is red" is true.': "A",
+    'We read that "The cat is big." So the statement “The cat is small” is false.': "B",
+    'Rule 2 says "All red things are not big." Thus, the statement is false.': "B",
+    'One side of the statement is true.\nAs "big" fails, the entire statement is false.': "B",
+    "So the first part of the statement is false.": None,
+    "The second half of the statement is true.\n\nThe first is harder.": None,
+    "So the truth value of the statement is false.": "B",
+    # Chinese.
+    "猫是红色的，故选B。": "B",
+    "A 不对。\n所以选择 C": "C",
+    "Red.\n因此应选：**B**": "B",
+    "Red.\n选 B": "B",
+    "Red.\n不应选 B。": None,
+    "Red.\n故选项 B 错误。": None,
+    "故选 A、B。": None,
+    "答案：A 或 B": None,
+    "答案是 A 和 C。": None,
+    "Answer: A + C": None,
     # Words around the answer that only look like one.
     "Answer: C\n\nThe facts do not establish that the conclusion is true.": "C",
     "Assume the answer is A. That fails.\n\nTherefore, the statement is false.": "B",
@@ -219,6 +241,22 @@ CARGO_REPLIES = {
     "So one example is (B).\nThere are more.": None,
     "So the only load is (B).\nHowever, that fails too, so none of the options works.": None,
     "So the only load is (B).\nTherefore, options B and D both work.": None,
+    # The closing sentence has its option in brackets or in the middle.
+    "Tar is last.\nSo when salt is late, the wool has to go first (option B).": "B",
+    "Tar is last. Therefore the wool goes first (B).": "B",
+    "Tar is last.\nHence, if salt sails, then **B) wool on Monday** must be true.": "B",
+    'Tar is last.\nThus, since salt sinks, option D ("rope and tar") holds.': "D",
+    "Tar is last.\nSo the wool cannot go first (option B).": None,
+    "Tar is last.\nSo we can rule out the wool (option B).": None,
+    "Tar is last.\nSo now we try the wool (option B).": None,
+    "Tar is last.\nSo the wool breaks rule 2 (option B).": None,
+    "Tar is last.\nSo it is salt (option A) or wool (option B).": None,
+    "Tar is last.\nSo, if B) wool on Monday is true": None,
+    "Tar is last.\nSo A) salt could be true.\nSo E) figs could be true.": None,
+    "Tar is last.\nSo salt can sail (option A). So figs can sail (option E).": None,
+    # An option's words, punctuated otherwise.
+    "So the load that cannot sail is:\n\n**Option D: rope, and tar**": "D",
+    "So the only load left is C) tin, at 9.00 a.m.\nIt is heavy.": "C",
     # An option as the subject.
     "Hence option D) rope and tar is the correct answer.\n\nIt fits." + OTHERS: "D",
     "**C) tin at 9:00 A.M.** is correct.": "C",
@@ -300,8 +338,10 @@ def test_options_that_are_counts(options, reply, letter):
     ],
 )
 def test_what_the_back_end_knows_replaces_the_guess_at_a_cut_off(reply, options, finished, guessed):
-    read = [read_choice(reply, options, cut_off=known) for known in (False, None, True)]
+    read = [read_choice(Reply(reply, finish=f), options) for f in ("stop", "unknown", "length")]
     assert read == [finished, guessed, None]
+    problem = {"options": options, "answer": "A"}
+    assert [grade_choice(reply, problem, cut_off=c).answer for c in (False, None, True)] == read
 
 
 @pytest.mark.parametrize("reply", ["A) salt", "Salt floats, so the answer is:\nA) salt\nIt is a"])
@@ -324,8 +364,19 @@ def test_recorded_replies_that_are_hard_to_read(recorded):
     rows = recorded("choices/llama-3.jsonl") + recorded("choices/gemini-1.5-flash.jsonl")
     read = [read_choice(row["reply"], row["options"]) or "-" for row in rows if "fault" in row]
     # The one misread reply answers the prompt's examples, and stops before the question.
-    assert sum(a == b for a, b in zip(read, labels, strict=True)) >= 27
-    assert sum(read_choice(row["reply"], row["options"]) is None for row in rows) < 125
+    assert sum(a == b for a, b in zip(read, labels, strict=True)) == 27
+
+
+@pytest.mark.parametrize(
+    ("model", "right", "wrong", "unread"),
+    [("llama-3", 430, 491, 64), ("gemini-1.5-flash", 654, 545, 55)],
+)
+def test_recorded_replies(recorded, model, right, wrong, unread):
+    outcomes = Counter(
+        grade_choice(row["reply"], {"options": row["options"], "answer": row["gold"]}).outcome
+        for row in recorded(f"choices/{model}.jsonl")
+    )
+    assert outcomes == {"right": right, "wrong": wrong, "unreadable": unread}
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.generators.mathgap import FAMILIES, generate_problem
+from lm_eval_tasks.rewards import compute_score
 from lm_eval_tasks.scorers.grades import Share
 from lm_eval_tasks.scorers.mathgap import ERRORS, MAX_ANALYSED_LENGTH, grade_number, metrics
+from lm_eval_tasks.scorers.replies import Reply
 
 PROBLEM = {
     "problem": "Mila has 19 pans. Mila has 5 more pans than Liam. Mia has 17 more pans than Liam. "
@@ -47,6 +49,16 @@ def verdict(reply, problem=PROBLEM):
         (r"\boxed{4}\boxed{2}", 2),
         (r"\frac{84}{2}", 42),
         ("Hmm...42", 42),
+        (r"\underline{42}", 42),
+        ("Ben has 42!", 42),
+        ("**The answer is 42!** Well done.", 42),
+        (r"$42^\circ$", 42),
+        ("42 m²", 42),
+        ("42%", 42),
+        ("The logs number 42", 42),
+        (r"x \approx 42", 42),
+        ("2^5 + 10 = 42", 42),
+        ("So Mia has 14 + 42", 42),
         ("答案是４２。", 42),
         ("٤٢", 42),
         ("It is -42.", -42),
@@ -79,6 +91,52 @@ def test_the_last_number_is_read_as_people_mean_it(reply, answer):
 @pytest.mark.parametrize("reply", ["29.5", "0.29", "is .29", "1,029", "1/29", "29/0", "29 or 30"])
 def test_part_of_a_number_is_not_the_answer(reply):
     assert grade_number(reply, PROBLEM).outcome == "wrong"
+
+
+FRACTIONS = {
+    "3 1/2": 3.5, "3½": 3.5, "3 ½": 3.5, r"3\frac{1}{2}": 3.5, r"3 \tfrac12": 3.5, "-3 1/2": -3.5,
+    "1,003 1⁄2": 1003.5, "¾": 0.75, r"\frac34": 0.75, r"\dfrac3{4}": 0.75, r"\frac{3}4": 0.75,
+    r"-\frac{3}{4}": -0.75, r"\frac{-3}{4}": -0.75, r"\frac{1.5}{2}": 0.75,
+}  # fmt: skip
+FORMULAS = [
+    r"\pm 12", "±12", "+/-12", "+-12", "plus or minus 12", r"12 \pm 3", "2^{5}", "2^5", "2**5",
+    "10^{-3}", "2^{3 + 2}", "5²", "(-5)^2", "e^5", r"\sqrt{9}", r"\sqrt9", "√9", "sqrt(9)",
+    r"\sqrt[3]{8}", r"\sqrt{4 + 5}", r"2\sqrt{3}", r"3\pi", "3π", r"\frac{\pi}{2}", r"\pi/2",
+    r"\frac{3}{x}", r"\frac{\sqrt{3}}{2}", r"\log 8", r"\log_{2} 8", "ln(8)", r"\sin 30", "x_5",
+    "a_{12}", "101_2", "1e5", r"2 \times 10^3", r"3 \cdot 4", r"\binom{5}{2}", r"0.\overline{3}",
+    r"\neq 12",
+]  # fmt: skip
+FRAMES = ["@", "The answer is @.", r"So it is $\boxed{@}$.", "Ben has **@** pans."]
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+@pytest.mark.parametrize("written", FRACTIONS)
+def test_a_fraction_is_read_whole(written, frame):
+    scores = grade_number(frame.replace("@", written), {"answer": FRACTIONS[written]}).scores
+    assert (scores["acc"], scores["acc_lenient"]) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [frame.replace("@", formula) for formula in FORMULAS for frame in FRAMES]
+    + ["5!", r"\boxed{5!}", "It is $5!$", r"It is \( 5! \)", "The answer is 5!."]
+    + ["Ada has 5 pans. The answer is 2^5."],
+)
+def test_a_part_of_a_formula_earns_nothing(reply):
+    for part in {sign * int(digits) for digits in re.findall(r"\d+", reply) for sign in (1, -1)}:
+        scores = grade_number(reply, {"answer": part}).scores
+        assert (scores["acc"], scores["acc_lenient"]) == (0, 0), part
+        assert compute_score("mathgap", reply, part) == 0
+
+
+@pytest.mark.parametrize(
+    ("finish", "error"),
+    [("stop", "logic_error"), ("unknown", "logic_error"), ("length", "other_error")],
+)
+def test_a_reply_says_whether_it_was_cut_off(finish, error):
+    reply = Reply("19 + 5 = 24. So Ben has 39 pans.", finish=finish)
+    assert verdict(reply) == error
+    assert grade_number(reply.text, PROBLEM, cut_off=reply.cut_off).scores[error] == 1
 
 
 @pytest.mark.parametrize(

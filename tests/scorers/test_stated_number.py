@@ -1,3 +1,4 @@
+from collections import Counter
 from fractions import Fraction
 
 import pytest
@@ -17,6 +18,7 @@ TRADES = (
     "How many pans does Ben have in the end?"
 )
 WHOLE = "Ada has 20 pans. Ben has 9 pots. How many utensils do these people have in total?"
+PRICE = "Melons cost $7. How much more do 6 melons cost than 4 pears?"
 WORK = "1. Liam: 19 - 5 = **14**\n2. Mia: 14 + 17 = **31**\n"
 # Enough to put what comes before it out of the reply's ending.
 PADDING = "\n\nI hope that this helps, and do tell me if anything is unclear." * 8
@@ -96,6 +98,12 @@ def test_the_stated_answer(reply, statement):
         (TRADES, "\\boxed{29}\n\nBen has 14 pans at first."),
         (TRADES, "Ben has 14 pans. Mia adds 17, giving 31. Ada takes 2, leaving 29."),
         (TRADES, "Ben now has 29 pans. He started with 14 and gave away 2."),
+        (PRICE, "The final answer is that 6 melons cost $29 more than 4 pears."),
+        (PRICE, "Answer: 6 melons are $29 dearer."),
+        (PRICE, "So **6 melons** come to $29 more."),
+        ("Ada buys 6 melons. What does she pay?", "So 6 melons will cost $29."),
+        ("Ada has 29 pans. Ben has as many. How many is that?", "That is 29 pans, 0 more."),
+        ("Ada has 30 pans. What is left of her 29 pans?", "The answer is 29 pans."),
         (WHOLE, "They have 29 utensils in total.\n- pans: 20\n- pots: 9"),
     ],
 )
@@ -178,8 +186,8 @@ def test_recorded_prose_is_read_nearly_as_its_source_read_it(recorded):
     right = [
         (stated_number(r["reply"]) == r["gold"], r["source_reading"] == r["gold"]) for r in rows
     ]
-    assert right.count((False, True)) <= 15
-    assert right.count((True, False)) <= 1
+    assert Counter(right) == {(True, True): 276, (False, True): 5, (False, False): 219}
+    assert sum(read_number(row["reply"], {}) == row["gold"] for row in rows) == 230
 
 
 @pytest.mark.parametrize("name", HOSTILE)

@@ -138,6 +138,7 @@ def test_an_unknown_clue_is_refused_with_its_line(sentence):
         (HEAD + "Note: Ann is away.", "line 6"),
         (HEAD.replace("in a row.", "in a row. Ann is in house 1."), "line 1.*a line of its own"),
         (HEAD.replace("in a row", "numbered from right to left"), "line 1.*from the left"),
+        (HEAD.replace("in a row", "with house 1 on the far right"), "line 1.*from the left"),
         (HEAD + "1. " + "Ann is " * 500, "over 1000 characters"),
     ],
 )
@@ -165,6 +166,14 @@ def test_where_values_are_people_liking_one_is_not_being_one():
     assert read_puzzle(f"{head}The Dane likes AC/DC.").clues == ((Form.SAME, 0, 2),)
     with pytest.raises(PuzzleError, match="line 4"):
         read_puzzle(f"{head}The Salt and Pepa fan likes the Dane.")
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["with house 11 on the far right", "with someone on the right", "in Circleville"],
+)
+def test_a_part_of_a_word_or_number_does_not_turn_the_row_round(opening):
+    assert read_puzzle(HEAD.replace("in a row", opening)).houses == 3
 
 
 def test_accents_may_be_composed_or_not():
