@@ -6,7 +6,6 @@ from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.scorers import choice
 from lm_eval_tasks.scorers.grades import Grade, Metric
-from lm_eval_tasks.scorers.replies import Reply
 
 
 class MultipleChoice(Benchmark):
@@ -24,8 +23,8 @@ class MultipleChoice(Benchmark):
         return list(problem["options"])
 
     def read(self, problem: Problem, text: str) -> str | None:
-        return choice.read_choice(text, self.choices(problem), cut_off=Reply.of(text).cut_off)
+        return choice.read_choice(text, self.choices(problem))
 
     def grade(self, problem: Problem, reply: str) -> Grade:
         question = {"options": self.choices(problem), "answer": self.target(problem)}
-        return choice.grade_choice(reply, question, cut_off=Reply.of(reply).cut_off)
+        return choice.grade_choice(reply, question)

@@ -40,9 +40,12 @@ _INFERS = re.compile(
     r"|.*\b(?:the only|the one|leaves|conclude)\b"
 )
 _ABOUT_STATEMENT = re.compile(
-    r"\bthe (?:(?:given|above|final|whole|entire|overall|original) )?(?:statement|conclusion)"
-    r"(?: it| above)?,? (?:is|must be)[ :]*\Z|\A\W*(?:final )?(?:verdict|conclusion)\W*\Z"
+    r"\bthe (?:(?:(?:given|above|final|original) )?(?:statement|conclusion)|claim(?= it)"
+    r"|(?:whole|entire|overall) (?:statement|conclusion|claim|conditional|\w+junction))"
+    r"(?: it| above)?,? (?:is|must be)(?: therefore| thus| indeed)?[ :]*\Z"
+    r"|\A\W*(?:final )?(?:verdict|conclusion)\W*\Z"
 )
+_REASON = re.compile(r"\A\W*(?:since|because|as|given)\b[^,]*, ")
 _ABOUT_OPTIONS = re.compile(r"\b(?:option|choice|answer|statement|one)\b")
 _SUPPOSES = re.compile(
     r"\W*(?:if|unless|otherwise|whether)\b(?!.*, (?:then )?the (?:only|one) )"
@@ -58,12 +61,13 @@ _GIVES_UP = re.compile(
     r"(?! (?:except|but)\b)"
     r"|\b(?:Therefore|So|Thus|Hence), (?:both |the only )?options\b(?!.*(?:wrong|incorrect|elimin))"
 )
-_ENDS = re.compile(r"[ )\"'”]*(?:[.!:]|\Z)|,? (?:because|since|as|which)\b")
+_ENDS = re.compile(r"[ )\"'”]*(?:[.!:]|\Z)|,? (?:because|since|as|which|overall)\b")
 _HOLDS = re.compile(
     r"[ .)\"”]*(?:(?:must|could|can|has to) be (?:true|the case)|is (?:necessarily )?true"
-    r"|must (?:hold|follow)|holds|follows)\W*\Z"
+    r"|must (?:hold|follow)|holds|follows|is the only \w+)\W*\Z"
 )
-_IN_BRACKETS = re.compile(r"\((?:(?:[Oo]ption|[Cc]hoice) )?[A-Z]\)\W*\Z")
+_IN_BRACKETS = re.compile(r"[(\[](?:(?i:option|choice) )?[A-Z][)\]]\W*\Z")
+_FOLLOWS = re.compile(r"\W*this means\b|.*(?:\btherefore|, then)\b")
 _CONDITION = re.compile(r"\b(?:if|when|since|because|given)\b[^,]*,")
 _OPEN = re.compile(r"\b(?:if|or|either|try|check|consider|test|impossible|false|out)\b")
 _DASH = re.compile(r"(?<=[a-z.]) [–—] ")
@@ -116,7 +120,7 @@ def closed_on(lines: Sequence[str], options: Options) -> Letters:
 
 
 def _inferred(sentence: str, options: Options) -> Letters:
-    if not _INFERS.match(sentence.lower()) or "?" in sentence:
+    if "?" in sentence or not any(cue.match(sentence.lower()) for cue in (_INFERS, _FOLLOWS)):
         return NONE
     labels = [label for label in options.labels(sentence) if label.form != "bare"]
     if len(labels) != 1 or (label := labels[0]).form == "verdict":
@@ -155,6 +159,8 @@ def _concludes(
         if not lead.endswith((":", " is")) or options.head(lead):
             return False
     lead = SENTENCE_END.split(without_quotes(lead))[-1][-MAX_LEAD:].lower()
+    if label.form == "verdict":  # "Since we are not told whether ..., it is" supposes nothing
+        lead = _REASON.sub("", lead)
     ends = bool(_ENDS.match(rest))
     clause = lead[max(lead.rfind(", the "), lead.rfind("leaves"), 0) :]
     closes = place == len(lines) - 1 and not cut_off and not any(map(str.isalnum, rest))

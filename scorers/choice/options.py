@@ -26,10 +26,11 @@ _MEANINGFUL = Rewrites(
 )
 _MARKUP = Rewrites(
     # Bilingual models sometimes announce the answer in Chinese.
-    ("案项", r"(?:答案|正确选项)[是为]?:?", " answer: "),
-    ("选", r"(?:^|故|所以|因此|(?<!不)应该?)选择?(?!项)", " answer: "),
+    ("案项", r"(?:答案|正确选项)(?:应该?)?(?:[是为]|选择?)?:?", " answer: "),
+    ("选", r"(?:^|[,。故我]|所以|因此|本题|(?<!不)应该?) ?选(?:择(?:选项)?|(?!项))", " answer: "),
+    ("项", r"(?<=[A-Z]) ?项", ""),
     ("。", "。", ". "),
-    ("、", "、", ", "),
+    ("、､・", "[、､・]", ", "),
     ("或", "或者?", " or "),
     ("和与", "[和与]", " and "),
     ("_", r"_(?:(?<!\w_)_*|(?<!__)_*\b)", ""),
@@ -38,7 +39,7 @@ _MARKUP = Rewrites(
     ("<", r"<(?!(?i:(?:final )?answer)>)[/|]?[A-Za-z][\w ]{1,30}\|?>", "\n"),
 )
 SENTENCE_END = re.compile(r""" (?:(?<=[.!?] )|(?<=[.!?]["”] ))(?=[A-Z(])|\n\n*""")
-_QUOTED = re.compile(r'["“][^"“”]*["”]')
+_QUOTED = re.compile(r"""["“][^"“”]*["”]|['‘](?<!\w.)(?:[^'‘’\n]|\b['’]\b){1,300}['’](?!\w)""")
 _FULL_WIDTH = re.compile("[！-～]")
 _LEAD = _pattern(
     r"""(?: [^\w.?] | (?:therefore|thus|then|clearly|indeed|definitely|likely|probably
@@ -54,7 +55,7 @@ _AFTER_WORDS = _pattern(
 )
 _RIVAL = _pattern(
     r"""[ .)\]}"']* (?: ,?[ \n]?[({]?\ ?(?P<either>and/or|or)\b
-    (?:\ (?:maybe|possibly|perhaps|else))? | ,?\ ?(?:and|[&/+]) | ,
+    (?:\ (?:maybe|possibly|perhaps|else))? | ,?\ ?(?:and|as\ well\ as|[&/+]) | ,
     | [;|](?=\ ?\(?[A-Z]\)?\.?(?:\n|\Z)) )"""
 )
 # "B, and C is wrong" is one answer, while "B and C are right" is two.
@@ -71,7 +72,11 @@ _OTHERWISE = re.compile(
     r"[^.\n]{1,120}? (?P<either>otherwise,?(?: it's| it is)?(?= \(?[A-Z]\)?(?:\.|\Z))"
     r"|and(?= \(?[A-Z]\)? otherwise))"
 )
-_RIVALS = (_RIVAL, _FAR_RIVAL, _OTHERWISE)
+# "salt (option A) or wool (option B)"
+_BRACKETED_RIVAL = re.compile(
+    r",? (?:(?P<either>or)|and) [^.,;\n()]{1,80}(?=\((?:[Oo]ption )?[A-Z]\))"
+)
+_RIVALS = (_RIVAL, _FAR_RIVAL, _OTHERWISE, _BRACKETED_RIVAL)
 _LABEL = re.compile(r"[A-Z](?<![\w'’.-].)(?![\w'’])")
 _LABEL_OPENS = re.compile(r"(?:(?:option|choice) )?\(?\Z", re.IGNORECASE)
 _VERDICT = re.compile(r"[Tt]rue\b|[Ff]alse\b|[Uu]n(?:known|certain)\b|(?:TRUE|FALSE|UN[KC]\w+N)\b")
@@ -99,7 +104,8 @@ _SINGLES_OUT = _pattern(
 )
 # "That half of the statement is false" is no verdict on the whole.
 ABOUT_A_PART = _pattern(
-    r"""\b(?:part|half|side|clause)\ (?:of\ the\ \w+\ )?(?:it\ )?(?:is|must\ be)[ :]*\Z"""
+    r"""\b(?:part|half|side|clause|antecedent|consequent|conjunct|disjunct)
+    \ (?:of\ the\ \w+\ )?(?:it\ )?(?:is|must\ be)[ :]*\Z"""
 )
 _CONCLUDES = _pattern(
     r"""\W*(?:so|thus|hence|therefore|only\ \(?(?-i:[A-Z])|it|i\ (?:think|believe))\b
@@ -119,7 +125,7 @@ _SYNONYMS = {
     **dict.fromkeys(_UNDECIDED, _UNDECIDED),
     **{word: (word, str(count)) for count, word in enumerate(_COUNTS)},
 }
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"\b(?!and\b)\w+")
 _LIST_NUMBER = re.compile(r"\d+[.)] \S")
 
 
@@ -189,7 +195,7 @@ class Options:
         mention = self._one(text, 0)
         if not mention.letters:
             return mention
-        if rival := next(filter(None, (form.match(text, mention.end) for form in _RIVALS)), None):
+        for rival in filter(None, (form.match(text, mention.end) for form in _RIVALS)):
             other = self._one(text, rival.end())
             if other.letters and (rival["either"] or not _DISMISSED.match(text, other.end)):
                 return Mention(mention.letters | other.letters, other.end)
@@ -291,13 +297,16 @@ class Options:
                 found = Mention(found.letters | {letter}, end)
         return found
 
-    def _repunctuated(self, letter: str, text: str, start: int) -> int | None:
-        """Where an option's words end, if only the punctuation between them differs."""
-        own = self._bare_words[letter]
-        found = list(islice(_WORD.finditer(text, start), len(own)))
-        if len(own) < 2 or [word[0].lower() for word in found] != own:
-            return None
-        return None if "\n" in text[start : found[-1].end()] else found[-1].end()
+    def _repunctuated(self, text: str, start: int) -> Mention:
+        """The longest option of several words that differs from the text only in punctuation."""
+        line = text[start:].partition("\n")[0]
+        found = list(islice(_WORD.finditer(line), max(map(len, self._bare_words.values()))))
+        words = [word[0].lower() for word in found]
+        fits = {k: len(own) for k, own in self._bare_words.items() if own == words[: len(own)]}
+        if (longest := max(fits.values(), default=0)) < 2:
+            return Mention()
+        letters = frozenset(letter for letter, length in fits.items() if length == longest)
+        return Mention(letters, start + found[longest - 1].end())
 
     def _letter(self, text: str, start: int) -> Mention:
         match = _LETTER.match(text, start)
@@ -309,8 +318,11 @@ class Options:
         words = self._words(text, gap.end(), letter if is_label else "")
         if letter in words.letters:
             return Mention(frozenset(letter), words.end)
-        if is_label and not words.letters and (end := self._repunctuated(letter, text, gap.end())):
-            return Mention(frozenset(letter), end)
+        if is_label and not words.letters:
+            loose = self._repunctuated(text, gap.end())
+            if letter in loose.letters:
+                return Mention(frozenset(letter), loose.end)
+            words = loose if _AFTER_WORDS.match(text, loose.end) else words
         runs_on = not match[2] and re.match(r" +\w", text[match.end() :])
         could_be_a_word = match[1] == "A" or match[1].islower()
         labelled = text[:start].lower().endswith(("option ", "choice "))

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from lm_eval_tasks.scorers.number.numbers import NUMBER, Number, value_of
 
 DIGIT = re.compile(r"\d")
-_BRACKETED = re.compile(r"\((?:(?=[^()]*[A-Za-z]{2})[^()]*\)|[^()]*\)(?=\W*\Z))")
+# A remark, and not the brackets of a fraction, a power or a function.
+_BRACKETED = re.compile(r"\((?<![/(^a-z]\()(?:(?=[^()]*[A-Za-z]{2})[^()]*\)|[^()]*\)(?=\W*\Z))")
 _BRACKETED_RIVAL = re.compile(r"\((or (?:[a-z]+ )?\d+)\)")
 _LEADING_REASON = re.compile(r"\W*(?:\w+, )?(?:[Ss]ince|[Bb]ecause|[Aa]fter|[Ii]f|[Aa]s)\b[^=]*?, ")
 _TRAILING_REASON = re.compile(r",? (?:because|since|which is|not|rather than|instead of) ")

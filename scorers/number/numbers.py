@@ -4,7 +4,7 @@ import re
 from collections import deque
 from fractions import Fraction
 
-from lm_eval_tasks.scorers.number.plain import FACTORIAL
+from lm_eval_tasks.scorers.number.plain import IN_FORMULA
 from lm_eval_tasks.text.markup import FUNCTIONS
 
 MAX_NUMBER_LENGTH = 100
@@ -15,19 +15,19 @@ UNSIGNED = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 # A dash is a minus sign if it touches the number and follows no operand: not in "Ada-5", "9 -5"
 # or "- 5". Letters of scripts written without spaces do not count as operands.
 MINUS = r"(?<![A-Za-z\d)\]-])(?<![\d)] )-"
-NUMBER = re.compile(rf"(?P<minus>{MINUS})?(?P<digits>{UNSIGNED})(?:/(?P<over>\d+))?")
+NUMBER = re.compile(rf"(?P<minus>{MINUS})?(?P<digits>{UNSIGNED})(?:/(?P<over>\d+)(?!\.?\d))?")
 # What makes a number a part of a formula with another value. Terms of a sum are left out: a worked
 # solution that is cut off may end on one, and the paper counts it.
 _FUNCTION = rf"(?:\\(?:{FUNCTIONS})|\b(?:sqrt|log|ln)|\b(?:{FUNCTIONS})(?=\())(?:_\w+|\d+)?"
 _FORMULA_BEFORE = re.compile(
-    rf"""(?: [±∓≠√∛^] | \+/?- | plus\ or\ minus | {_FUNCTION} | [\w)]\ ?\* | (?:\)|π|\\pi)\ ?/ )
+    rf"""(?: [±∓≠≤≥√∛^] | \+/?- | plus\ or\ minus | {_FUNCTION} | [\w)]\ ?\* | (?:[\d)π]|\\pi)\ ?/ )
         \ ? (?:\([^()]*)? \Z
     | (?: \w_ | \d[eE][-+]? ) \Z""",
     re.VERBOSE,
 )
 _FORMULA_AFTER = re.compile(
-    rf"""\)? (?: [{FACTORIAL}⁰¹²³⁴-⁹⁻ⁿ] | \^ (?!\(?(?:\\circ|st|nd|rd|th)) ) | _\d | [eE][-+]?\d
-    | \ ? (?: [±∓√π] | \+/- | \\?pi\b | \\(?:{FUNCTIONS}) ) | \)/\(""",
+    rf"""\)? (?: [{IN_FORMULA}⁰¹²³⁴-⁹⁻ⁿ] | \ ?\^ (?!\(?(?:\\circ|st|nd|rd|th)) ) | _\d | [eE][-+]?\d
+    | \ ? (?: [±∓√π] | \+/- | \\?pi\b | \.?\\(?:{FUNCTIONS}) ) | \)/\(""",
     re.VERBOSE,
 )
 _FORMULA_LENGTH = 40

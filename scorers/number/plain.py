@@ -5,15 +5,19 @@ import unicodedata
 
 from lm_eval_tasks.text.markup import QUAD, Rewrites, ascii_signs, single_spaced, without_latex
 
-FACTORIAL = "\x04"
-"""An exclamation mark that belongs to a formula. "Ben has 29!" is only glad."""
+IN_FORMULA = "\x04"
+"""Follows a number that only the markup around it shows to be a part of a formula."""
 _VULGAR = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+# In prose these may be anything. In a box they are a sum, a range, a ratio, a bound or a function.
+_EXPRESSION = re.compile(
+    r"(?:\d|\b[a-z]) ?[-+x] ?\d|\d:\d|\d[ixyn]\b|\d, +-?\d|[<>|]|mod\b|floor|ceil"
+)
 
 
 def _fraction(match: re.Match[str], numerator: str, denominator: str) -> str:
     """In the place of a match, so that it is one operand and touches no other digits."""
     text, start = match.string, match.start()
-    if text.endswith(("/", "/ ", "^"), 0, start):
+    if text[max(0, start - 4) : start].rstrip().endswith(("/", "^")):
         return f"({numerator}/{denominator})"
     before, after = text[start - 1 : start], text[match.end() : match.end() + 1]
     return f"{' ' * before.isalnum()}{numerator}/{denominator}{' ' * after.isalnum()}"
@@ -30,16 +34,26 @@ def _improper(match: re.Match[str]) -> str:
     return _fraction(match, str(whole * denominator + numerator), str(denominator))
 
 
+def _boxed(box: re.Match[str]) -> str:
+    if not _EXPRESSION.search(box[0]):
+        return box[0]
+    return re.sub(r"\d(?![.,/]?\d)", rf"\g<0>{IN_FORMULA}", box[0])
+
+
 _FORMULAS = Rewrites(
-    ("!", r"!(?<=\d!)(?= ?(?:[}$=]|\\[)\]]|\n\\\])|\.)", FACTORIAL),
-    ("!", r"\A(\s*\d+)!(?=\s*\Z)", rf"\1{FACTORIAL}"),
+    # A factorial. "Ben has 29!" is only glad.
+    ("!", r"!(?<=\d!)(?= ?(?:[}$=]|\\[)\]]|\n\\\])|\.)", IN_FORMULA),
+    ("!", r"\A(\s*\d+)!(?=\s*\Z)", rf"\1{IN_FORMULA}"),
+    ("{", r"\{(-?\d{1,40}) ?(?:/|\\over) ?(\d{1,40})\}", r"{\\frac{\1}{\2}}"),
+    (["boxed"], r"\\boxed\{[^{}=]{1,80}\}", _boxed),
+    (["<sup>"], r"<sup>([^<]{1,40})</sup>", r"^(\1)"),
     # A dash that opens a box is a sign, though it would be a bullet at the start of a line.
     (["{- "], r"\{- ", "{-"),
 )
 _UNMARK = Rewrites(
     ("\u2009\u202f", r"(\d)[\u2009\u202f](?=\d{3}(?!\d))", r"\1,"),
     (["$$"], r"\$\$", "\n"),
-    (["(("], r"\(\((-?[\d.]{1,40})\)/\((\d{1,40})\)\)", lambda m: _fraction(m, m[1], m[2])),
+    (["(("], r"\(\((-?[\d.,]{1,40})\)/\((\d{1,40})\)\)", lambda m: _fraction(m, m[1], m[2])),
     (_VULGAR, f"[{_VULGAR}]", _vulgar),
     ("⁄", "⁄", "/"),
     (f">→⇒⟹{QUAD}", rf"=>|->|[→⇒⟹{QUAD}]", ";"),
@@ -59,7 +73,7 @@ _UNSTRESS = Rewrites(
     # A mixed number, as in "3 1/2".
     (
         "/",
-        r"(?<![\w.,/^])(?<![Ss]tep )(\d[\d,]{0,20}(?<!,)) (\d{1,6})/(\d{1,6})(?![\d/]|\.\d)",
+        r"(?<![\w.,/^])(?<![Ss]tep )(\d[\d,]{0,20}(?<!,)) (?:and )?(\d{1,6})/(\d{1,6})(?![\d/]|\.\d)",
         _improper,
     ),
 )

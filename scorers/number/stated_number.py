@@ -26,11 +26,11 @@ MAX_SENTENCE = 1000
 
 # Markup that says something is kept through `plain_text` as these characters.
 BOLD, UNBOLD, BOX = "\x01", "\x02", "\x03"
-_BOLD = re.compile(r"\*\*(?<!\d\*\*)([^*\n](?:[^*\n]|\*(?!\*)){0,300})\*\*")
-_BOX = re.compile(r"\\boxed|\\fbox|<\|begin_of_box\|>|<answer>")
+_BOLD = re.compile(r"\*\*(?<!\d\*\*)([^*\n](?:[^*\n]|\*(?!\*)){0,300})\*\*(?!\d)")
+_BOX = re.compile(r"(?=\\boxed|\\fbox)|<\|begin_of_box\|>|<answer>")
 _NUMBER_FIRST = re.compile(r"\A\s*(-?\d[\d,]*)(?=\.?\n\s*[A-Za-z*#])")
 _SENTENCE_END = re.compile(r"\. (?<!\bMr\. )(?<!\bMs\. )(?<!\bDr\. )(?<!\bMrs\. )|\.\x02 |[!?] ")
-_ITEM = re.compile(r"[\x01#\s]*(?:[-+•|] ?(?!\d)|[-+•|] |\(?\d{1,3}[.)]\x02? |Step \d+\b[:.]?)+")
+_ITEM = re.compile(r"[\x01#\s]*(?:[-+•|](?!/?-?\d)|[-+•|] |\(?\d{1,3}[.)]\x02? |Step \d+\b[:.]?)+")
 _ANNOUNCES = re.compile(
     r"\b(?:answer|final result)(?: to [\w' ]{1,40}?| here)?[\"'\x01\x02]*"
     r"(?: (?:is|would be|will be|should be)\b"
@@ -198,6 +198,8 @@ def _claim(
     previous = before.value if before else None
     opening = bool(held) or firmness is Firmness.ANNOUNCED
     stressed = main_number(bold, previous, question.is_given, opening=opening) if bold else None
+    if stressed and question.is_given(stressed):
+        stressed = None
     number = stressed or main_number(bare, previous, question.is_given, opening=opening)
     if held and not (number and (stressed or follows_verb(number)) and question.takes(number)):
         return _claim(sentence, question._replace(asked=()), firmness, before, listed=listed)

@@ -97,6 +97,7 @@ FRACTIONS = {
     "3 1/2": 3.5, "3½": 3.5, "3 ½": 3.5, r"3\frac{1}{2}": 3.5, r"3 \tfrac12": 3.5, "-3 1/2": -3.5,
     "1,003 1⁄2": 1003.5, "¾": 0.75, r"\frac34": 0.75, r"\dfrac3{4}": 0.75, r"\frac{3}4": 0.75,
     r"-\frac{3}{4}": -0.75, r"\frac{-3}{4}": -0.75, r"\frac{1.5}{2}": 0.75,
+    "3 and 1/2": 3.5, r"{3 \over 4}": 0.75, r"\nicefrac{3}{4}": 0.75, r"\frac{1,000}{4}": 250,
 }  # fmt: skip
 FORMULAS = [
     r"\pm 12", "±12", "+/-12", "+-12", "plus or minus 12", r"12 \pm 3", "2^{5}", "2^5", "2**5",
@@ -104,7 +105,11 @@ FORMULAS = [
     r"\sqrt[3]{8}", r"\sqrt{4 + 5}", r"2\sqrt{3}", r"3\pi", "3π", r"\frac{\pi}{2}", r"\pi/2",
     r"\frac{3}{x}", r"\frac{\sqrt{3}}{2}", r"\log 8", r"\log_{2} 8", "ln(8)", r"\sin 30", "x_5",
     "a_{12}", "101_2", "1e5", r"2 \times 10^3", r"3 \cdot 4", r"\binom{5}{2}", r"0.\overline{3}",
-    r"\neq 12",
+    r"\neq 12", r"\geq 12", "2 ^ 5", "2<sup>5</sup>", "3/4.5", "9 / 4",
+]  # fmt: skip
+IN_A_BOX = [
+    "7 + 5", "n-5", "10-12", "3:5", "3 x 4", "12x", "(3, 5)", "< 12", "|-5|", r"17 \bmod 5",
+    r"\lfloor 5 \rfloor", r"\lceil 5 \rceil",
 ]  # fmt: skip
 FRAMES = ["@", "The answer is @.", r"So it is $\boxed{@}$.", "Ben has **@** pans."]
 
@@ -120,6 +125,7 @@ def test_a_fraction_is_read_whole(written, frame):
     "reply",
     [frame.replace("@", formula) for formula in FORMULAS for frame in FRAMES]
     + ["5!", r"\boxed{5!}", "It is $5!$", r"It is \( 5! \)", "The answer is 5!."]
+    + [rf"\boxed{{{formula}}}" for formula in IN_A_BOX]
     + ["Ada has 5 pans. The answer is 2^5."],
 )
 def test_a_part_of_a_formula_earns_nothing(reply):

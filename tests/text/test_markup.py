@@ -10,7 +10,7 @@ LATEX = {
     r"\text{ada}_{1} &= 2\times 1{,}200 \tag{3}": "ada_1 = 2 * 1,200",
     r"\frac{a + 1}{2} \frac34 \dfrac3{10}": "((a + 1)/(2)) ((3)/(4)) ((3)/(10))",
     r"\frac{\frac{1}{2}}{\text{b}}": "((((1)/(2)))/(b))",
-    r"2^{n + 1} \pm \sqrt{9}": r"2^(n + 1) ± \sqrt{9}",
+    r"2^{n + 1} \pm \sqrt{9}": r"2^(n + 1) ± \sqrt(9)",
     r"\begin{align*} a &= 1 \\ b &= 2 \end{align*}": "a = 1\nb = 2",
     r'{"answer": "\\boxed{5}"}': '{"answer": "5"}',
     r"\~swims(a\_b) & \$x": "~swims(a_b) & $x",

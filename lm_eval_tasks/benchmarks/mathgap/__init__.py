@@ -134,7 +134,7 @@ class MathGap(Formalizable, Scalable):
         )
 
     def grade(self, problem: Problem, reply: str) -> Grade:
-        return grade_number(reply, problem, self.levels, cut_off=Reply.of(reply).cut_off)
+        return grade_number(reply, problem, self.levels)
 
     def grade_primary(self, problem: Problem, reply: str) -> Grade:
         number = self.read(problem, reply)
