@@ -1,5 +1,7 @@
 """Whatever we generate, we can grade, score again, show and solve."""
 
+import re
+
 import pytest
 
 from lm_eval_tasks.benchmarks.questions.generated import SOLVER_LEVELS
@@ -33,7 +35,7 @@ def reply_and_program(task, identifier):
     if task.startswith("zebralogic"):
         puzzle = puzzle_with_id(identifier)
         return grid_reply(puzzle), f"# Constraints\n{writing.zebra(read_puzzle(puzzle['puzzle']))}"
-    level, index = map(int, identifier.split("-")[-2:])
+    level, index = map(int, re.findall(r"\d+", identifier)[-2:])
     if task.startswith("mathgap"):
         problem = mathgap.generate_problem(task.removeprefix("mathgap_"), level, index=index)
         return problem["reasoning_trace"], problem.get("program") or gold_equations(problem)

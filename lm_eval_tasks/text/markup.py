@@ -31,8 +31,9 @@ class Rewrites:
 
 
 _WRAPPERS = (
-    "boxed fbox mbox emph underline operatorname text textbf textit textrm textsf texttt textsc textnormal "
-    "mathbf mathit mathrm mathsf mathtt mathbb mathcal section subsection subsubsection paragraph"
+    "boxed fbox mbox emph underline operatorname text textbf textit textrm textsf texttt "
+    "textsc textnormal mathbf mathit mathrm mathsf mathtt mathbb mathcal section subsection "
+    "subsubsection paragraph"
 )
 _COMMANDS = {
     name: symbol

@@ -40,21 +40,20 @@ MAX_LINES = 200
 MAX_SUBJECT = 300
 
 _KEYWORDS = (
-    b"answer", b"ans:", b"ans.", b"final:", b"option", b"choice", BOX.encode(), b"choose",
+    b"answer", b"ans:", b"final:", b"option", b"choice", BOX.encode(), b"choose",
     b"pick", b"select", b"go with", b"wait", b"actually", b"sorry", b"correction", b"on second",
     b"is the ", b"is correct", b"is right", b"must be",
 )  # fmt: skip
 # Every branch starts with one of the keywords.
 _STATEMENT = re.compile(
     r"""
-      (?P<revision> (?:(?<=change\ my\ )|(?<=changing\ my\ )|(?<=revise\ my\ )|(?<=switch\ my\ ))
-        answer\ to\b (?!\ th) )
-    | \b(?: answer | ans(?:\.|(?=:)) | (?<![^\n])final(?=:)
+      (?P<revision> (?<=\bmy\ )answer\ to\b (?!\ th) )
+    | \b(?: answer | ans(?=:) | (?<![^\n])final(?=:)
         | (?:(?<=\bcorrect\ )|(?<=\bright\ )|(?<=\bbest\ )|(?<=\bfinal\ )|(?<=\bthe\ )|(?<=\bmy\ )
-            |(?<=\bselected\ )|(?<=\bchosen\ )|(?<=")(?=\w+":)) (?:option|choice) )
+            |(?<=")(?=\w+":)) (?:option|choice) )
         (?:,?\ (?:here|then|therefore|to\ (?:the|this)\ question),?)?
         (?: \ (?:is|remains|(?:would|should|must|will|(?:has|seems|appears)\ to)\ be)\b
-        | ["']?\ ?[:=>\]\n→⇒–—] | \ [-‑] | (?<=\.) )
+        | ["']?\ ?[:=>\]\n→⇒–—] | \ [-‑] )
     | \x03\ ?\{?  # BOX
     | (?:(?<=\bI\ )|(?<=\bI'll\ )|(?<=\bI'd\ )|(?<=\bI\ will\ )|(?<=\bI\ would\ ))
         (?:choose|pick|select|go\ with)\b

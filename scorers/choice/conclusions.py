@@ -32,7 +32,7 @@ _LINKS = re.compile(
 )
 # Enough for the words that close a finished reply.
 _SUMS_UP = re.compile(
-    r"(?:\b(?:in short|in summary|by elimination|i\.e\.|\Acorrect)[,:]?|[→⇒∴]|\bexception is"
+    r"(?:\b(?:in short|in summary|by elimination|\Acorrect)[,:]?|[→⇒∴]|\bexception is"
     r"|\b(?:i|we)(?:'d| would| will)? (?:say|answer|choose|select|pick)|\bgoing with) \Z"
 )
 _INFERS = re.compile(

@@ -21,7 +21,7 @@ def _pattern(source: str) -> re.Pattern[str]:
 BOX = "\x03"
 """A box announces an answer, so it is kept through `without_latex` as this character."""
 _MEANINGFUL = Rewrites(
-    (["box"], r"\\boxed|\\fbox|<\|begin_of_box\|>", BOX),
+    (["box"], r"\\boxed|<\|begin_of_box\|>", BOX),
     (["~~"], r"~~[^~\n]{1,200}~~", ""),  # struck out
 )
 _MARKUP = Rewrites(
@@ -51,7 +51,7 @@ _LETTER_TO_WORDS = re.compile(r"[ .:(–—-]*")
 _AFTER_LETTER = _pattern(r"\ +(?:is|must\ be|because|since|as|and|or|but|not|seems)\b")
 _REASON = r"(?:because|since|as|given|based|which|according)\b"
 _AFTER_WORDS = _pattern(
-    rf"""["'”’)\]}}]* (?: \ *(?:\Z|[.!\n(<]|[–—-]\ ) | [,;:]?\ (?:{_REASON}|but\b|lives\b) )"""
+    rf"""["'”’)\]}}]* (?: \ *(?:\Z|[.!\n(<]|[–—-]\ ) | [,;:]?\ (?:{_REASON}|but\b|overall\b) )"""
 )
 _RIVAL = _pattern(
     r"""[ .)\]}"']* (?: ,?[ \n]?[({]?\ ?(?P<either>and/or|or)\b
@@ -79,10 +79,10 @@ _BRACKETED_RIVAL = re.compile(
 _RIVALS = (_RIVAL, _FAR_RIVAL, _OTHERWISE, _BRACKETED_RIVAL)
 _LABEL = re.compile(r"[A-Z](?<![\w'’.-].)(?![\w'’])")
 _LABEL_OPENS = re.compile(r"(?:(?:option|choice) )?\(?\Z", re.IGNORECASE)
-_VERDICT = re.compile(r"[Tt]rue\b|[Ff]alse\b|[Uu]n(?:known|certain)\b|(?:TRUE|FALSE|UN[KC]\w+N)\b")
+_VERDICT = re.compile(r"(?:true|false|unknown|uncertain)\b", re.IGNORECASE)
 _HEAD = re.compile(r"[-•+#\s(]*(?:Option \(?([A-Z])\b|([A-Z])[).:])")
 _AFFIRMS = _pattern(
-    r"""\b(?:is|be|remains|it's|so|thus|hence|therefore|leaves|corresponds\ to|conclusion:
+    r"""\b(?:is|be|remains|it's|so|thus|hence|therefore|leaves|corresponds\ to
     |makes\ the\ statement)(?!\w),?"""
 )
 _FITS = _pattern(
@@ -99,7 +99,7 @@ _DENIED = _pattern(
 )
 # "The one that cannot be true is C" denies nothing of C.
 _SINGLES_OUT = _pattern(
-    r"""\bthe\ (?:only\ |one\ |(?:option|choice)\ that\b
+    r"""\bthe\ (?:only\b
     | (?:[\w-]+\ ){1,4}(?:that|which|who)\ (?=(?:[\w-]+\ ){0,2}(?:cannot|\w+n't|not)\b))"""
 )
 # "That half of the statement is false" is no verdict on the whole.

@@ -16,11 +16,10 @@ _COMPARES = re.compile(r"(?: [a-z]+){0,4}? (?:more|fewer|less)\b")
 _YIELDS = ("=", "= ", ": ", ", giving ", ", making ", ", leaving ", "which is ", "for a total of ")
 _OPERAND = re.compile(r" ?[-+*/] ?[\d(]| x \d")
 _OPERATOR = re.compile(r"[\d)%] ?[-+*/] ?\Z|\w ?[+*/] ?\Z|\d x \Z")
-_IN_WORD = re.compile(r"[A-Za-z_]")
 _MODIFIER = re.compile(r"-[a-z]|(?:st|nd|rd|th)\b")
 _CIRCUMSTANCE = re.compile(
-    r"\b(?:in|after|for|(?<!total )of|(?<!up )(?<!left )(?<!remain )with|per|over|at|all|the|from"
-    r"|on|each|than|step|day|his|her|their|\w+'s|between(?: \d+ and)?) \Z",
+    r"\b(?:in|after|for|(?<!total )of|per|over|at|all|the|from|on|each|than|step|day"
+    r"|his|her|their|\w+'s|between(?: \d+ and)?) \Z",
     re.IGNORECASE,
 )
 _SEVERAL = re.compile(r"\W*\d+(?:(?:,| and) \d+)+\W*")
@@ -66,7 +65,7 @@ def main_number(
             continue
         if opening and not before.strip(' :"'):
             return number
-        if not (_IN_WORD.match(before[-1:]) or _MODIFIER.match(clause, number.end())):
+        if not _MODIFIER.match(clause, number.end()):
             free.append((number, before))
     if len(free) < 2:
         return free[0][0] if free else None

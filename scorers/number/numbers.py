@@ -18,7 +18,7 @@ MINUS = r"(?<![A-Za-z\d)\]-])(?<![\d)] )-"
 NUMBER = re.compile(rf"(?P<minus>{MINUS})?(?P<digits>{UNSIGNED})(?:/(?P<over>\d+)(?!\.?\d))?")
 # What makes a number a part of a formula with another value. Terms of a sum are left out: a worked
 # solution that is cut off may end on one, and the paper counts it.
-_FUNCTION = rf"(?:\\(?:{FUNCTIONS})|\b(?:sqrt|log|ln)|\b(?:{FUNCTIONS})(?=\())(?:_\w+|\d+)?"
+_FUNCTION = rf"\b(?:{FUNCTIONS})(?:_\w+)?"
 _FORMULA_BEFORE = re.compile(
     rf"""(?: [±∓≠≤≥√∛^] | \+/?- | plus\ or\ minus | {_FUNCTION} | [\w)]\ ?\* | (?:[\d)π]|\\pi)\ ?/ )
         \ ? (?:\([^()]*)? \Z

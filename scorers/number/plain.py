@@ -42,7 +42,7 @@ def _boxed(box: re.Match[str]) -> str:
 
 _FORMULAS = Rewrites(
     # A factorial. "Ben has 29!" is only glad.
-    ("!", r"!(?<=\d!)(?= ?(?:[}$=]|\\[)\]]|\n\\\])|\.)", IN_FORMULA),
+    ("!", r"!(?<=\d!)(?= ?(?:[}$=]|\s?\\[)\]])|\.)", IN_FORMULA),
     ("!", r"\A(\s*\d+)!(?=\s*\Z)", rf"\1{IN_FORMULA}"),
     ("{", r"\{(-?\d{1,40}) ?(?:/|\\over) ?(\d{1,40})\}", r"{\\frac{\1}{\2}}"),
     (["boxed"], r"\\boxed\{[^{}=]{1,80}\}", _boxed),
@@ -57,7 +57,6 @@ _UNMARK = Rewrites(
     (_VULGAR, f"[{_VULGAR}]", _vulgar),
     ("⁄", "⁄", "/"),
     (f">→⇒⟹{QUAD}", rf"=>|->|[→⇒⟹{QUAD}]", ";"),
-    ("~&", r"~|&", " "),
     (("= -", "=-", "negative"), r"(?:(?<==) ?- |\bnegative )(?=\d)", " -"),
     ("*", r"\*\*(?<=\d\*\*)(?=\d)", "^"),
     # Markup is marked before it is dropped: between two digits it has to leave a gap.
@@ -73,7 +72,8 @@ _UNSTRESS = Rewrites(
     # A mixed number, as in "3 1/2".
     (
         "/",
-        r"(?<![\w.,/^])(?<![Ss]tep )(\d[\d,]{0,20}(?<!,)) (?:and )?(\d{1,6})/(\d{1,6})(?![\d/]|\.\d)",
+        r"(?<![\w.,/^])(?<![Ss]tep )(\d[\d,]{0,20}(?<!,)) (?:and )?"
+        r"(\d{1,6})/(\d{1,6})(?![\d/]|\.\d)",
         _improper,
     ),
 )

@@ -27,10 +27,10 @@ MAX_SENTENCE = 1000
 # Markup that says something is kept through `plain_text` as these characters.
 BOLD, UNBOLD, BOX = "\x01", "\x02", "\x03"
 _BOLD = re.compile(r"\*\*(?<!\d\*\*)([^*\n](?:[^*\n]|\*(?!\*)){0,300})\*\*(?!\d)")
-_BOX = re.compile(r"(?=\\boxed|\\fbox)|<\|begin_of_box\|>|<answer>")
+_BOX = re.compile(r"(?=\\boxed)|<\|begin_of_box\|>|<answer>")
 _NUMBER_FIRST = re.compile(r"\A\s*(-?\d[\d,]*)(?=\.?\n\s*[A-Za-z*#])")
 _SENTENCE_END = re.compile(r"\. (?<!\bMr\. )(?<!\bMs\. )(?<!\bDr\. )(?<!\bMrs\. )|\.\x02 |[!?] ")
-_ITEM = re.compile(r"[\x01#\s]*(?:[-+•|](?!/?-?\d)|[-+•|] |\(?\d{1,3}[.)]\x02? |Step \d+\b[:.]?)+")
+_ITEM = re.compile(r"[\x01#\s]*(?:[-+•|](?!/?-?\d) ?|\(?\d{1,3}[.)]\x02? |Step \d+\b[:.]?)+")
 _ANNOUNCES = re.compile(
     r"\b(?:answer|final result)(?: to [\w' ]{1,40}?| here)?[\"'\x01\x02]*"
     r"(?: (?:is|would be|will be|should be)\b"
@@ -49,9 +49,7 @@ _CORRECTS = re.compile(
 _ASIDE = re.compile(
     r"[^\w(]*(?:\([^()]*\)\W*\Z|(?:note|notice|please note|the other|if|alternatively|let me know"
     r"|(?:this|that|it) (?:also|includes|counts|covers|seems|makes sense|matches|agrees|assumes"
-    r"|is consistent)|(?:the|this) answer (?:is based|uses)"
-    r"|(?:this is|that is|that's) \S+ (?:\w+ )?(?:more|fewer|less)"
-    r"|we (?:ignored|did not|didn't))\b)"
+    r"|is consistent)|(?:this is|that is|that's) \S+ (?:\w+ )?(?:more|fewer|less))\b)"
 )
 _IN_THE_END = re.compile(r"\bends\b|\b(?:[Ii]n|[Aa]t) the end\b|\bTherefore\b")
 _REVIEW = re.compile(

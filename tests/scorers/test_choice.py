@@ -131,13 +131,22 @@ VERDICT_REPLIES = {
     "So the truth value of the statement is false.": "B",
     'So the statement "It is big" is false.\nThe entire statement is therefore true.': "A",
     "The antecedent of the statement is false. Hence the whole conditional is true.": "A",
+    "That half of the statement is false, so the whole statement is true.": "A",
     "So the consequent of the statement is false.": None,
     "One half fails.\nBecause the other half holds, the statement is true overall.": "A",
     "Since 'red' is named, we conclude that the statement 'It isn't red' is false.": "B",
     'Since we are not told whether it is big, the statement "It is big" is unknown.': "C",
     'Given that "red" is stated, we can infer that the claim "It is red" is true.': "A",
     'Since nothing says so, we cannot conclude that the statement "It is red" is true.': None,
+    "One half fails.\nSo the whole conjunction is false.\nRed. Big. Wet. Cold.": "B",
+    'It is "red." The statement is not.\nWe read "It is not big." So it is false.': "B",
+    "So it is unknown whether the cat is red.": "C",
+    "So Ada claims the statement is true.": None,
     # Chinese.
+    "答案：False。": "B",
+    "答案：B项": "B",
+    "答案是B或者C": None,
+    "答案是B与C": None,
     "Red.\n因此，选 B 项。": "B",
     "Red.\n本题选择选项 B。": "B",
     "Red.\n答案应该是B": "B",
@@ -273,6 +282,34 @@ CARGO_REPLIES = {
     "Tar is last.\nIf salt sails, then B) wool on Monday must be true.": "B",
     "Tar is last.\nIf salt sails, then B) wool on Monday is the only possibility.": "B",
     "Tar is last.\nSo B) wool on Monday cannot be true.": None,
+    "Tar is last.\nSo B) wool on Monday is necessarily true.": "B",
+    "Tar is last.\nSo B) wool on Monday must hold.": "B",
+    # Other words for an answer, which an explanation may follow.
+    "Hm. <|begin_of_box|>B<|end_of_box|> It floats.": "B",
+    "Tar is last.\n<response>B</response>": "B",
+    'Hm. {"choice": "B", "why": "it floats"}': "B",
+    "Hm. The answer to the question is B. It floats.": "B",
+    "Hm. The answer is figs - they float.": "E",
+    "Hm. The answer is figs, but only just.": "E",
+    "Hm. B is correct because it floats.": "B",
+    "So the only option is C.\nIt is dry. It is light. It is cheap.": "C",
+    "So the one load left: (C)\nIt is dry. It is light. It is cheap.": "C",
+    "Hm.\nCorrect: B.": "B",
+    "Hm. The exception is B.": "B",
+    "Hm. I am going with B.": "B",
+    "The answer is A. I revise my answer to B.": "B",
+    "The answer is A. Sorry, make that B.": "B",
+    "The answer is A. Wait, it should be B.": "B",
+    # Words that only look like one.
+    "The answer is A-frames.": None,
+    "The answer is A.M. sailings.": None,
+    "The answer is A and/or B.": None,
+    "The answer is A, the dry one, or option B.": None,
+    "The answer is A if it is dry, otherwise B.": None,
+    "So it is salt or B) wool on Monday.": None,
+    "So what we rule out is (B).\nIt is wet. It is big. It sinks.": None,
+    "So the other load is (B).\nIt is wet. It is big. It sinks.": None,
+    "So the only load is (B).\nNo, all the options work.": None,
     # An option's words, punctuated otherwise.
     "The answer is B) rope, tar.": None,
     "So the load that cannot sail is:\n\n**Option D: rope, and tar**": "D",
@@ -331,6 +368,15 @@ def test_replies_to_worded_options(reply):
 @pytest.mark.parametrize("reply", CARGO_REPLIES)
 def test_conclusions_hedges_and_walks(reply):
     assert read_choice(reply, CARGO) == CARGO_REPLIES[reply]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [f"{which} option is" for which in ("The right", "The best", "The final", "The", "My")]
+    + [f"{who} choose" for who in ("I", "I'd", "I'll", "I will", "I would")],
+)
+def test_words_that_announce_an_answer(words):
+    assert read_choice(f"Tar is last. {words} B. It is dry. It is light. It fits.", CARGO) == "B"
 
 
 @pytest.mark.parametrize("options", [["A) one", "B) two", "C) three"], ["A) 1", "B) 2", "C) 3"]])

@@ -105,7 +105,7 @@ FORMULAS = [
     r"\sqrt[3]{8}", r"\sqrt{4 + 5}", r"2\sqrt{3}", r"3\pi", "3π", r"\frac{\pi}{2}", r"\pi/2",
     r"\frac{3}{x}", r"\frac{\sqrt{3}}{2}", r"\log 8", r"\log_{2} 8", "ln(8)", r"\sin 30", "x_5",
     "a_{12}", "101_2", "1e5", r"2 \times 10^3", r"3 \cdot 4", r"\binom{5}{2}", r"0.\overline{3}",
-    r"\neq 12", r"\geq 12", "2 ^ 5", "2<sup>5</sup>", "3/4.5", "9 / 4",
+    r"\neq 12", r"\geq 12", "2 ^ 5", "2<sup>5</sup>", "3/4.5", "9 / 4", "12 +/- 3",
 ]  # fmt: skip
 IN_A_BOX = [
     "7 + 5", "n-5", "10-12", "3:5", "3 x 4", "12x", "(3, 5)", "< 12", "|-5|", r"17 \bmod 5",
@@ -240,7 +240,8 @@ def test_a_worked_solution_cut_before_a_step_misses_that_step(family):
             missed = grade_number(trace[: step.start()] + "0", problem).notes["first_missed_step"]
             found.append(missed["number"] == number)
     # A step can repeat the three numbers of an earlier one.
-    assert sum(found) >= 0.95 * len(found) > 0
+    misplaced = {"comparison": 3, "transfer": 2, "partwhole": 0, "nonlinear": 12, "moved": 2}
+    assert found.count(False) == misplaced[family] < len(found)
 
 
 def spoil(trace, draws, *, result):
@@ -274,8 +275,7 @@ def test_a_wrong_result_is_told_from_a_wrong_operand(recorded, result, error):
         reply, answer = spoil(problem["reasoning_trace"], Draws("spoil", index), result=result)
         if answer != problem["answer"]:
             verdicts.append(verdict(reply, problem))
-    assert len(verdicts) > 0.9 * len(problems)
-    assert set(verdicts) == {error}
+    assert (set(verdicts), len(verdicts)) == ({error}, 307)
 
 
 PIECES = [*"0179٤²½ \n+-−*/=()[]{}.,:^$\\x_", "Q:", "A:", "Liam", " pans", r"\frac", "<think>"]

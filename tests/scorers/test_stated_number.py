@@ -19,6 +19,7 @@ TRADES = (
 )
 WHOLE = "Ada has 20 pans. Ben has 9 pots. How many utensils do these people have in total?"
 PRICE = "Melons cost $7. How much more do 6 melons cost than 4 pears?"
+GAVE_HALF = "Ben has 58 pans. He gave half away, leaving 29."
 WORK = "1. Liam: 19 - 5 = **14**\n2. Mia: 14 + 17 = **31**\n"
 # Enough to put what comes before it out of the reply's ending.
 PADDING = "\n\nI hope that this helps, and do tell me if anything is unclear." * 8
@@ -61,6 +62,13 @@ PADDING = "\n\nI hope that this helps, and do tell me if anything is unclear." *
         "| Name | Pans |\n|---|---|\n| Mia | 31 |\n| Ben | 29 |",
         "In this 3-step chain, the number for the 4th person is 29.",
         "Ben has 29 pans, or 2 boxes.",
+        "It comes to 29 because 19 - 5 = 14.",
+        "Because there were 31, it comes to 29.",
+        "There are **31** at first.\nSo it comes to 29.",
+        "**31 * 1 - 2 = 29**\nThat took 3 steps.",
+        "<|begin_of_box|>29<|end_of_box|>\nThat took 3 steps.",
+        "<answer>29</answer>\nThat took 3 steps.",
+        "Mia 31 → Ben 29",
         # A remark or a check follows.
         "Ben has 29 pans.\n\n(Only 4 of the facts were used.)",
         "Ben has 29 pans. Note that 2 sentences were about pots.",
@@ -75,6 +83,8 @@ PADDING = "\n\nI hope that this helps, and do tell me if anything is unclear." *
         # A change of mind.
         "The answer is 33.\n\nHmm, no: 31 - 2 = 29.",
         "**Answer: 33**\n\nWait, fewer means minus. Ben has 31 - 2 = 29 pans.",
+        "The answer is 33. I made a mistake. 31 - 2 = 29.",
+        "Ben has 33. Let me check. That doesn't match. 31 - 2 = 29.",
         "Ben has 33. Let me check. That was a mistake. 31 - 2 = 29.",
     ],
 )
@@ -91,6 +101,10 @@ def test_the_stated_answer(reply, statement):
         (HOLDING, "Ben has 2 fewer pans than Mia.\nMia has 31.\nThat makes 29."),
         (HOLDING, "Ben has 29 pans. Ben has 2 fewer pans than Mia."),
         (HOLDING, "Answer: 33\n\n" + WORK + "Therefore, Ben has **29** pans."),
+        (HOLDING, "Ben has 29 pans. So Mia has 31."),
+        (HOLDING, "Ben's total is 29. Mia has 31."),
+        (TRADES, "In the end, Ben has 29 pans. Mia has 3."),
+        ("Ben has 58 pans. He gives 29 away. How many does Ben have now?", GAVE_HALF),
         (GAP, "Ada has 29 more pans than Ben. Ada has 40, and Ben has 11."),
         (GAP, "Ada has 40 pans.\nBen has 11 pans.\nAda - Ben = 29"),
         (TRADES, "Ben has 14 pans.\n- from Mia: 31\n- to Ada: 29"),
@@ -118,6 +132,7 @@ def test_the_question_says_whose_number_is_asked(statement, reply):
         "Ben has 29 or 33 pans.",
         "The answer is 29 (or perhaps 33).",
         "\\boxed{29, 33}",
+        "Answer: 29, 33",
         "The answer is between 29 and 33.",
         "The answer is either 29 pans or 33 pans.",
         "\\boxed{33} or \\boxed{29}",
