@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lm_eval_tasks.benchmarks.answers import LETTER
 from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.scorers import choice
@@ -9,6 +10,7 @@ from lm_eval_tasks.scorers.grades import Grade, Metric
 
 
 class MultipleChoice(Benchmark):
+    answers = LETTER
     metrics: Sequence[Metric] = choice.METRICS
     recheck = (
         "Go through the given statements one by one, test your answer, and correct any mistake."
@@ -23,7 +25,7 @@ class MultipleChoice(Benchmark):
         return list(problem["options"])
 
     def read(self, problem: Problem, text: str) -> str | None:
-        return choice.read_choice(text, self.choices(problem))
+        return LETTER.read({"options": self.choices(problem)}, text)
 
     def grade(self, problem: Problem, reply: str) -> Grade:
         question = {"options": self.choices(problem), "answer": self.target(problem)}

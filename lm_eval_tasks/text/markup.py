@@ -106,6 +106,8 @@ def without_latex(text: str) -> str:
     A `~` straight after an operand is a space, and an `&` at either end of a line aligns: a
     reader of logic should pass only text that has a backslash.
     """
+    if not any(map(text.__contains__, "\\{&~")):
+        return text
     text = _LAYOUT(text)
     for _ in range(_MAX_NESTING):
         text, before = _GROUPS(text), text

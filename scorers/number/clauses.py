@@ -74,8 +74,10 @@ def main_number(
         # "29 in all: 20 pans and 9 pots" goes on to a breakdown.
         results = [number for number in results if not clause.endswith(": ", 0, number.start())]
     main = [number for number, before in free if not _CIRCUMSTANCE.search(before)]
-    repeated = [number for number in main if previous is not None and value_of(number) == previous]
-    return (results[-1:] or repeated or main or free[0])[0]
+    if results:
+        return results[-1]
+    repeated = (number for number in main if previous is not None and value_of(number) == previous)
+    return next(repeated, (main or free[0])[0])
 
 
 def follows_verb(number: re.Match[str]) -> bool:
