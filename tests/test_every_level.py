@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from lm_eval_tasks.benchmarks.questions.generated import SOLVER_LEVELS
 from lm_eval_tasks.generators import ar_lsat, folio, mathgap, proofwriter, zebra
 from lm_eval_tasks.solvers.zebra import read_puzzle
 from tests.reports.pages import page_of
@@ -15,6 +14,7 @@ from tests.support.runs import grid_reply, puzzle_with_id
 
 SIDES = range(2, zebra.MAX_SIDE + 1)
 QUESTIONS = {"folio": folio, "proofwriter": proofwriter, "ar_lsat": ar_lsat}
+SOLVER_LEVELS = {"folio": 30, "proofwriter": 100}  # as docs/limits.md promises
 LEVELS = {
     "folio_generated": [2, 3, 11, SOLVER_LEVELS["folio"], folio.MAX_LEVEL],
     "proofwriter_generated": [1, 2, 11, SOLVER_LEVELS["proofwriter"], proofwriter.MAX_LEVEL],
