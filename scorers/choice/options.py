@@ -2,34 +2,47 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
-from lm_eval_tasks.text.markup import Rewrites, single_spaced
+from lm_eval_tasks.text.markup import Rewrites, single_spaced, without_latex
 
 Letters = frozenset[str]
 NONE: Letters = frozenset()
 MAX_IN_LINE = 20
+LONGEST_QUOTED_OPTION = 21
+"""Characters, with the quotation marks. What is longer is a statement."""
 
 
 def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE | re.VERBOSE)
 
 
-_MARKUP = Rewrites(
-    (["\\fbox"], r"\\fbox", r"\\boxed"),
-    # Bilingual models sometimes announce the answer in Chinese.
-    ("案项", r"(?:答案|正确选项)[是为]?:?", " answer: "),
+BOX = "\x03"
+"""A box announces an answer, so it is kept through `without_latex` as this character."""
+_MEANINGFUL = Rewrites(
+    (["box"], r"\\boxed|<\|begin_of_box\|>", BOX),
     (["~~"], r"~~[^~\n]{1,200}~~", ""),  # struck out
+)
+_MARKUP = Rewrites(
+    # Bilingual models sometimes announce the answer in Chinese.
+    ("案项", r"(?:答案|正确选项)(?:应该?)?(?:[是为]|选择?)?:?", " answer: "),
+    ("选", r"(?:^|[,。故我]|所以|因此|本题|(?<!不)应该?) ?选(?:择(?:选项)?|(?!项))", " answer: "),
+    ("项", r"(?<=[A-Z]) ?项", ""),
     ("。", "。", ". "),
-    ("\\", r"\\(?:text(?:bf|it|rm)?|math(?:bf|rm))\b|\\[()\[\]]", ""),
+    ("、､・", "[、､・]", ", "),
+    ("或", "或者?", " or "),
+    ("和与", "[和与]", " and "),
     ("_", r"_(?:(?<!\w_)_*|(?<!__)_*\b)", ""),
     ("_", r"_(?=[Aa]nswer|ANSWER|option|choice)", " "),
     # Wrappers such as <response> and <|im_end|>, but for those that announce the answer.
-    ("<", r"<(?!(?i:(?:final )?answer)>|\|begin_of_box)[/|]?[A-Za-z][\w ]{1,30}\|?>", "\n"),
+    ("<", r"<(?!(?i:(?:final )?answer)>)[/|]?[A-Za-z][\w ]{1,30}\|?>", "\n"),
 )
+SENTENCE_END = re.compile(r""" (?:(?<=[.!?] )|(?<=[.!?]["”] ))(?=[A-Z(])|\n\n*""")
+_QUOTED = re.compile(r"""["“][^"“”]*["”]|['‘](?<!\w.)(?:[^'‘’\n]|\b['’]\b){1,300}['’](?!\w)""")
 _FULL_WIDTH = re.compile("[！-～]")
 _LEAD = _pattern(
-    r"""(?: \\boxed | [^\w.?] | (?:therefore|thus|then|clearly|indeed|definitely|likely|probably
+    r"""(?: [^\w.?] | (?:therefore|thus|then|clearly|indeed|definitely|likely|probably
     |most|still|actually|either|both|option|choice|letter)s?\b ){0,30}"""
 )
 _LETTER = re.compile(r"([A-Za-z])(?![\w'’]|-\w|\.\w)([)\]}]*)")
@@ -38,11 +51,11 @@ _LETTER_TO_WORDS = re.compile(r"[ .:(–—-]*")
 _AFTER_LETTER = _pattern(r"\ +(?:is|must\ be|because|since|as|and|or|but|not|seems)\b")
 _REASON = r"(?:because|since|as|given|based|which|according)\b"
 _AFTER_WORDS = _pattern(
-    rf"""["'”’)\]}}]* (?: \ *(?:\Z|[.!\n(<]|[–—-]\ ) | [,;:]?\ (?:{_REASON}|but\b|lives\b) )"""
+    rf"""["'”’)\]}}]* (?: \ *(?:\Z|[.!\n(<]|[–—-]\ ) | [,;:]?\ (?:{_REASON}|but\b|overall\b) )"""
 )
 _RIVAL = _pattern(
     r"""[ .)\]}"']* (?: ,?[ \n]?[({]?\ ?(?P<either>and/or|or)\b
-    (?:\ (?:maybe|possibly|perhaps|else))? | ,?\ ?(?:and|&|/) | ,
+    (?:\ (?:maybe|possibly|perhaps|else))? | ,?\ ?(?:and|as\ well\ as|[&/+]) | ,
     | [;|](?=\ ?\(?[A-Z]\)?\.?(?:\n|\Z)) )"""
 )
 # "B, and C is wrong" is one answer, while "B and C are right" is two.
@@ -59,13 +72,17 @@ _OTHERWISE = re.compile(
     r"[^.\n]{1,120}? (?P<either>otherwise,?(?: it's| it is)?(?= \(?[A-Z]\)?(?:\.|\Z))"
     r"|and(?= \(?[A-Z]\)? otherwise))"
 )
-_RIVALS = (_RIVAL, _FAR_RIVAL, _OTHERWISE)
+# "salt (option A) or wool (option B)"
+_BRACKETED_RIVAL = re.compile(
+    r",? (?:(?P<either>or)|and) [^.,;\n()]{1,80}(?=\((?:[Oo]ption )?[A-Z]\))"
+)
+_RIVALS = (_RIVAL, _FAR_RIVAL, _OTHERWISE, _BRACKETED_RIVAL)
 _LABEL = re.compile(r"[A-Z](?<![\w'’.-].)(?![\w'’])")
 _LABEL_OPENS = re.compile(r"(?:(?:option|choice) )?\(?\Z", re.IGNORECASE)
-_VERDICT = re.compile(r"[Tt]rue\b|[Ff]alse\b|[Uu]n(?:known|certain)\b|(?:TRUE|FALSE|UN[KC]\w+N)\b")
+_VERDICT = re.compile(r"(?:true|false|unknown|uncertain)\b", re.IGNORECASE)
 _HEAD = re.compile(r"[-•+#\s(]*(?:Option \(?([A-Z])\b|([A-Z])[).:])")
 _AFFIRMS = _pattern(
-    r"""\b(?:is|be|remains|it's|so|thus|hence|therefore|leaves|corresponds\ to|conclusion:
+    r"""\b(?:is|be|remains|it's|so|thus|hence|therefore|leaves|corresponds\ to
     |makes\ the\ statement)(?!\w),?"""
 )
 _FITS = _pattern(
@@ -82,8 +99,13 @@ _DENIED = _pattern(
 )
 # "The one that cannot be true is C" denies nothing of C.
 _SINGLES_OUT = _pattern(
-    r"""\bthe\ (?:only\ |one\ |(?:option|choice)\ that\b
+    r"""\bthe\ (?:only\b
     | (?:[\w-]+\ ){1,4}(?:that|which|who)\ (?=(?:[\w-]+\ ){0,2}(?:cannot|\w+n't|not)\b))"""
+)
+# "That half of the statement is false" is no verdict on the whole.
+ABOUT_A_PART = _pattern(
+    r"""\b(?:part|half|side|clause|antecedent|consequent|conjunct|disjunct)
+    \ (?:of\ the\ \w+\ )?(?:it\ )?(?:is|must\ be)[ :]*\Z"""
 )
 _CONCLUDES = _pattern(
     r"""\W*(?:so|thus|hence|therefore|only\ \(?(?-i:[A-Z])|it|i\ (?:think|believe))\b
@@ -103,6 +125,7 @@ _SYNONYMS = {
     **dict.fromkeys(_UNDECIDED, _UNDECIDED),
     **{word: (word, str(count)) for count, word in enumerate(_COUNTS)},
 }
+_WORD = re.compile(r"\b(?!and\b)\w+")
 _LIST_NUMBER = re.compile(r"\d+[.)] \S")
 
 
@@ -111,12 +134,21 @@ def without_markup(text: str) -> str:
         text = text.replace(sign, "")
     if not text.isascii():
         text = _FULL_WIDTH.sub(lambda wide: chr(ord(wide[0]) - 0xFEE0), text.replace("：", ": "))
-    return single_spaced(_MARKUP(text))
+    return single_spaced(_MARKUP(without_latex(_MEANINGFUL(text))))
 
 
 def without_quotes(sentence: str) -> str:
     """With "it" for a quoted statement, whose words are not the model's."""
-    return re.sub(r'["“][^"“”]{20,}["”]|["“][^"“”]* [^"“”]*["”](?= is)', "it", sentence)
+
+    def shortened(quote: re.Match[str]) -> str:
+        is_subject = " " in quote[0] and sentence.startswith(" is", quote.end())
+        ends_sentence = SENTENCE_END.match(sentence, quote.end())
+        if is_subject or len(quote[0]) > LONGEST_QUOTED_OPTION:
+            return "it." if ends_sentence else "it"
+        return quote[0]
+
+    # Every pair is matched, so that the words between two quotations are not taken for a third.
+    return _QUOTED.sub(shortened, sentence)
 
 
 def is_denied(lead: str) -> bool:
@@ -148,9 +180,11 @@ class Label(NamedTuple):
 class Options:
     def __init__(self, options: Sequence[str]) -> None:
         self._letters = frozenset(option[0] for option in options)
+        self._bare_words = {}
         phrases = []
         for option in options:
             words = without_markup(option[2:]).strip().rstrip(".").lower()
+            self._bare_words[option[0]] = _WORD.findall(words)
             phrases += [(phrase, option[0]) for phrase in _SYNONYMS.get(words, [words])]
         self._phrases = sorted(phrases, key=lambda phrase: -len(phrase[0]))
         self._has_verdicts = any(phrase in _VERDICTS for phrase, _ in phrases)
@@ -161,7 +195,7 @@ class Options:
         mention = self._one(text, 0)
         if not mention.letters:
             return mention
-        if rival := next(filter(None, (form.match(text, mention.end) for form in _RIVALS)), None):
+        for rival in filter(None, (form.match(text, mention.end) for form in _RIVALS)):
             other = self._one(text, rival.end())
             if other.letters and (rival["either"] or not _DISMISSED.match(text, other.end)):
                 return Mention(mention.letters | other.letters, other.end)
@@ -232,7 +266,8 @@ class Options:
         for verb in _AFFIRMS.finditer(sentence):
             mention = self.at_start(sentence[verb.end() :])
             rest = sentence[verb.end() + mention.end :]
-            if mention.letters and not is_denied(sentence[: verb.end()]):
+            lead = sentence[: verb.end()]
+            if mention.letters and not (is_denied(lead) or ABOUT_A_PART.search(lead)):
                 if re.match(rf"[^\w]*\Z|,? {_REASON}", rest):
                     return letters | mention.letters
                 if (label := self.alone(rest)) and rest.startswith(" ("):  # "False (B)"
@@ -262,15 +297,32 @@ class Options:
                 found = Mention(found.letters | {letter}, end)
         return found
 
+    def _repunctuated(self, text: str, start: int) -> Mention:
+        """The longest option of several words that differs from the text only in punctuation."""
+        line = text[start:].partition("\n")[0]
+        found = list(islice(_WORD.finditer(line), max(map(len, self._bare_words.values()))))
+        words = [word[0].lower() for word in found]
+        fits = {k: len(own) for k, own in self._bare_words.items() if own == words[: len(own)]}
+        if (longest := max(fits.values(), default=0)) < 2:
+            return Mention()
+        letters = frozenset(letter for letter, length in fits.items() if length == longest)
+        return Mention(letters, start + found[longest - 1].end())
+
     def _letter(self, text: str, start: int) -> Mention:
         match = _LETTER.match(text, start)
         if not match or (letter := match[1].upper()) not in self._letters:
             return Mention()
         gap = _LETTER_TO_WORDS.match(text, match.end())
         assert gap, "it matches the empty string"
-        words = self._words(text, gap.end(), letter if gap[0].strip() or match[2] else "")
+        is_label = gap[0].strip() or match[2]
+        words = self._words(text, gap.end(), letter if is_label else "")
         if letter in words.letters:
             return Mention(frozenset(letter), words.end)
+        if is_label and not words.letters:
+            loose = self._repunctuated(text, gap.end())
+            if letter in loose.letters:
+                return Mention(frozenset(letter), loose.end)
+            words = loose if _AFTER_WORDS.match(text, loose.end) else words
         runs_on = not match[2] and re.match(r" +\w", text[match.end() :])
         could_be_a_word = match[1] == "A" or match[1].islower()
         labelled = text[:start].lower().endswith(("option ", "choice "))

@@ -1,24 +1,25 @@
 """Find the number that a sentence of plain text is there to give."""
 
 import re
+from collections.abc import Callable
 
 from lm_eval_tasks.scorers.number.numbers import NUMBER, Number, value_of
 
 DIGIT = re.compile(r"\d")
-_BRACKETED = re.compile(r"\((?:(?=[^()]*[A-Za-z]{2})[^()]*\)|[^()]*\)(?=\W*\Z))")
+# A remark, and not the brackets of a fraction, a power or a function.
+_BRACKETED = re.compile(r"\((?<![/(^a-z]\()(?:(?=[^()]*[A-Za-z]{2})[^()]*\)|[^()]*\)(?=\W*\Z))")
 _BRACKETED_RIVAL = re.compile(r"\((or (?:[a-z]+ )?\d+)\)")
 _LEADING_REASON = re.compile(r"\W*(?:\w+, )?(?:[Ss]ince|[Bb]ecause|[Aa]fter|[Ii]f|[Aa]s)\b[^=]*?, ")
 _TRAILING_REASON = re.compile(r",? (?:because|since|which is|not|rather than|instead of) ")
 _INFERENCE = re.compile(r"[,;] (?:and )?(?:so|therefore|thus|hence|then)\b|;")
 _COMPARES = re.compile(r"(?: [a-z]+){0,4}? (?:more|fewer|less)\b")
 _YIELDS = ("=", "= ", ": ", ", giving ", ", making ", ", leaving ", "which is ", "for a total of ")
-_OPERAND = re.compile(r" ?[-+*/^] ?[\d(]| x \d")
-_OPERATOR = re.compile(r"[\d)%] ?[-+*/^] ?\Z|\w ?[+*/^] ?\Z|\d x \Z")
-_IN_WORD = re.compile(r"[A-Za-z_]")
+_OPERAND = re.compile(r" ?[-+*/] ?[\d(]| x \d")
+_OPERATOR = re.compile(r"[\d)%] ?[-+*/] ?\Z|\w ?[+*/] ?\Z|\d x \Z")
 _MODIFIER = re.compile(r"-[a-z]|(?:st|nd|rd|th)\b")
 _CIRCUMSTANCE = re.compile(
-    r"\b(?:in|after|for|(?<!total )of|(?<!up )(?<!left )(?<!remain )with|per|over|at|all|the|from"
-    r"|on|each|than|step|day|his|her|their|\w+'s|between(?: \d+ and)?) \Z",
+    r"\b(?:in|after|for|(?<!total )of|per|over|at|all|the|from|on|each|than|step|day"
+    r"|his|her|their|\w+'s|between(?: \d+ and)?) \Z",
     re.IGNORECASE,
 )
 _SEVERAL = re.compile(r"\W*\d+(?:(?:,| and) \d+)+\W*")
@@ -44,19 +45,27 @@ def main_clause(sentence: str, *, whole: bool) -> str:
     return clause[: reason.start()]
 
 
-def main_number(clause: str, previous: Number | None, *, opening: bool) -> re.Match[str] | None:
+def main_number(
+    clause: str,
+    previous: Number | None,
+    is_given: Callable[[re.Match[str]], bool],
+    *,
+    opening: bool,
+) -> re.Match[str] | None:
     """The result of the clause's sum, or the number just worked out, or else its main number.
 
-    With `opening`, the words before the clause ask for the number that opens it.
+    With `opening`, the words before the clause ask for the number that opens it. A number that
+    `is_given` by the problem counts only if there is no other.
     """
     free = []
-    for number in NUMBER.finditer(clause):
+    numbers = list(NUMBER.finditer(clause))
+    for number in [number for number in numbers if not is_given(number)] or numbers:
         before = clause[max(0, number.start() - 20) : number.start()]
         if _OPERAND.match(clause, number.end()) or _OPERATOR.search(before[-4:]):
             continue
         if opening and not before.strip(' :"'):
             return number
-        if not (_IN_WORD.match(before[-1:]) or _MODIFIER.match(clause, number.end())):
+        if not _MODIFIER.match(clause, number.end()):
             free.append((number, before))
     if len(free) < 2:
         return free[0][0] if free else None
@@ -65,8 +74,10 @@ def main_number(clause: str, previous: Number | None, *, opening: bool) -> re.Ma
         # "29 in all: 20 pans and 9 pots" goes on to a breakdown.
         results = [number for number in results if not clause.endswith(": ", 0, number.start())]
     main = [number for number, before in free if not _CIRCUMSTANCE.search(before)]
-    repeated = [number for number in main if value_of(number) == previous]
-    return (results[-1:] or repeated or main or free[0])[0]
+    if results:
+        return results[-1]
+    repeated = (number for number in main if previous is not None and value_of(number) == previous)
+    return next(repeated, (main or free[0])[0])
 
 
 def follows_verb(number: re.Match[str]) -> bool:

@@ -18,7 +18,7 @@ from lm_eval_tasks.scorers.number.clauses import (
     main_number,
 )
 from lm_eval_tasks.scorers.number.numbers import Number, ending, value_of
-from lm_eval_tasks.text.markup import plain_text
+from lm_eval_tasks.scorers.number.plain import plain_text
 
 MAX_SENTENCES = 400
 """Half of them from each end of the reply."""
@@ -26,11 +26,11 @@ MAX_SENTENCE = 1000
 
 # Markup that says something is kept through `plain_text` as these characters.
 BOLD, UNBOLD, BOX = "\x01", "\x02", "\x03"
-_BOLD = re.compile(r"\*\*(?<!\d\*\*)([^*\n](?:[^*\n]|\*(?!\*)){0,300})\*\*")
-_BOX = re.compile(r"\\boxed|\\fbox|<\|begin_of_box\|>|<answer>")
+_BOLD = re.compile(r"\*\*(?<!\d\*\*)([^*\n](?:[^*\n]|\*(?!\*)){0,300})\*\*(?!\d)")
+_BOX = re.compile(r"(?=\\boxed)|<\|begin_of_box\|>|<answer>")
 _NUMBER_FIRST = re.compile(r"\A\s*(-?\d[\d,]*)(?=\.?\n\s*[A-Za-z*#])")
 _SENTENCE_END = re.compile(r"\. (?<!\bMr\. )(?<!\bMs\. )(?<!\bDr\. )(?<!\bMrs\. )|\.\x02 |[!?] ")
-_ITEM = re.compile(r"[\x01#\s]*(?:[-+•|] ?(?!\d)|[-+•|] |\(?\d{1,3}[.)]\x02? |Step \d+\b[:.]?)+")
+_ITEM = re.compile(r"[\x01#\s]*(?:[-+•|](?!/?-?\d) ?|\(?\d{1,3}[.)]\x02? |Step \d+\b[:.]?)+")
 _ANNOUNCES = re.compile(
     r"\b(?:answer|final result)(?: to [\w' ]{1,40}?| here)?[\"'\x01\x02]*"
     r"(?: (?:is|would be|will be|should be)\b"
@@ -49,9 +49,7 @@ _CORRECTS = re.compile(
 _ASIDE = re.compile(
     r"[^\w(]*(?:\([^()]*\)\W*\Z|(?:note|notice|please note|the other|if|alternatively|let me know"
     r"|(?:this|that|it) (?:also|includes|counts|covers|seems|makes sense|matches|agrees|assumes"
-    r"|is consistent)|(?:the|this) answer (?:is based|uses)"
-    r"|(?:this is|that is|that's) \S+ (?:\w+ )?(?:more|fewer|less)"
-    r"|we (?:ignored|did not|didn't))\b)"
+    r"|is consistent)|(?:this is|that is|that's) \S+ (?:\w+ )?(?:more|fewer|less))\b)"
 )
 _IN_THE_END = re.compile(r"\bends\b|\b(?:[Ii]n|[Aa]t) the end\b|\bTherefore\b")
 _REVIEW = re.compile(
@@ -197,10 +195,12 @@ def _claim(
     bold = _unmarked(clause.partition(BOLD)[2].partition(UNBOLD)[0])
     previous = before.value if before else None
     opening = bool(held) or firmness is Firmness.ANNOUNCED
-    stressed = main_number(bold, previous, opening=opening) if bold else None
-    number = stressed or main_number(bare, previous, opening=opening)
+    stressed = main_number(bold, previous, question.is_given, opening=opening) if bold else None
+    if stressed and question.is_given(stressed):
+        stressed = None
+    number = stressed or main_number(bare, previous, question.is_given, opening=opening)
     if held and not (number and (stressed or follows_verb(number)) and question.takes(number)):
-        return _claim(sentence, Question(), firmness, before, listed=listed)
+        return _claim(sentence, question._replace(asked=()), firmness, before, listed=listed)
     if number is None:
         return None
     asked = bool(held)

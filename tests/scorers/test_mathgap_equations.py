@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from lm_eval_tasks.scorers.number.arithmetic import MAX_NESTING
 from lm_eval_tasks.scorers.number.equations import read_equations
-from lm_eval_tasks.text.markup import plain_text
+from lm_eval_tasks.scorers.number.plain import plain_text
 
 
 def checks(text):
@@ -63,6 +63,16 @@ def checks(text):
         r"\( 2 \times 7 = @ \)",
         r"$2 \cdot 7 = \boxed{@}$",
         r"\frac{28}{2} = @",
+        r"7 \div \frac{1}{2} = @",
+        "10 1/2 + 3½ = @",
+        "49 / 3 1/2 = @",
+        "28 divided by 2 is equal to @",
+        "2 times 7 == @",
+        "2x7 = @",
+        "10 plus 4 = @",
+        "$$x = 9$$ $$9 + 5 = @$$",
+        "x = 9 → 9 + 5 = @",
+        r"2 \* 7 = @",
         r"\frac{20 + 8}{2} = @",
         r"\[ \text{Liam} = 19 \text{ pans} - 5 \text{ pans} = @ \text{ pans} \]",
         r"18 - \left(9 - 5\right) = @",
