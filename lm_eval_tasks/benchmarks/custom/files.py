@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from lm_eval_tasks.benchmarks.custom.rows import Row, column_name
+from lm_eval_tasks.benchmarks.custom.rows import Row, column_name, to_set
 from lm_eval_tasks.data.sources import parquet_rows
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.textfiles import read_text
@@ -17,6 +17,7 @@ JSON, TABLES = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv", ".txt")
 _FORMATS = "JSON, JSON Lines, CSV or Parquet"
 _DATA_SET = re.compile(r"(?P<path>\w[\w.-]*/[\w.-]+)(?::(?P<name>[^@]+))?(?:@(?P<revision>.+))?")
 _VALUE_START = re.compile(r"\S")
+_JSON_START = re.compile(r'\s*\{\s*"')
 _LINES_ABOVE_HEADER = 20
 _LONGEST_CELL = 2**31 - 1
 
@@ -27,13 +28,15 @@ def is_data_set(source: str) -> bool:
     return path.is_dir() or (not is_file and bool(_DATA_SET.fullmatch(source)))
 
 
-def read_file(path: Path, columns: Collection[str]) -> Iterator[Row]:
+def read_file(path: Path, columns: Collection[str], known: Collection[str] = ()) -> Iterator[Row]:
+    """A table's header is the line with all of `columns`, or else one with two that are `known`."""
     suffix = path.suffix.lower()
     try:
-        if suffix in JSON:
+        # LogiQA 2.0 is published as JSON Lines in .txt files.
+        if suffix in JSON or (suffix == ".txt" and _JSON_START.match(read_text(path))):
             yield from _json(path)
         elif suffix in TABLES:
-            yield from _table(path, columns)
+            yield from _table(path, columns, known)
         elif suffix == ".parquet":
             yield from _numbered(str(path), _parquet(path))
         elif path.exists():
@@ -89,7 +92,8 @@ def _json(path: Path) -> Iterable[Row]:
         ((_, only),) = values
         inner = only.values() if isinstance(only, dict) else ()
         lists = [item for item in inner if isinstance(item, list) and item]
-        if len(lists) == 1 and all(isinstance(item, dict) for item in lists[0]):
+        wraps = len(lists) == 1 and all(isinstance(item, dict) for item in lists[0])
+        if wraps and not all(item.keys() == {"label", "text"} for item in lists[0]):  # options
             only = lists[0]
         if isinstance(only, list):
             return _numbered(str(path), only)
@@ -120,10 +124,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return content
 
 
-def _table(path: Path, columns: Collection[str]) -> Iterator[Row]:
+def _table(path: Path, columns: Collection[str], known: Collection[str]) -> Iterator[Row]:
     """Rows are numbered as a spreadsheet shows them."""
     lines = io.StringIO(read_text(path)).readlines()
-    number, delimiter = _header(path, lines, columns)
+    number, delimiter = _header(path, lines, columns, known)
     csv.field_size_limit(_LONGEST_CELL)
     reader = csv.reader(
         lines[number - 1 :], delimiter=delimiter, skipinitialspace=True, strict=True
@@ -147,10 +151,20 @@ def _table(path: Path, columns: Collection[str]) -> Iterator[Row]:
         raise LogicError(f"{path}, row {number + 1}, {why}") from None
 
 
-def _header(path: Path, lines: list[str], columns: Collection[str]) -> tuple[int, str]:
+def _header(
+    path: Path, lines: list[str], columns: Collection[str], known: Collection[str]
+) -> tuple[int, str]:
     """The number of the first line that names the columns, and the delimiter between them."""
-    for number, line in enumerate(lines[: _LINES_ABOVE_HEADER + 1], 1):
-        for delimiter in ",;\t|":
-            if set(columns) <= set(map(column_name, line.split(delimiter))):
-                return number, delimiter
-    raise LogicError(f"{path} has no header row with the columns {', '.join(columns)}")
+    readings = {
+        (number, delimiter): set(map(column_name, line.split(delimiter)))
+        for number, line in enumerate(lines[: _LINES_ABOVE_HEADER + 1], 1)
+        for delimiter in ",;\t|"
+    }
+    whole = [at for at, names in readings.items() if names.issuperset(columns)]
+    partial = [at for at, names in readings.items() if len(names.intersection(known)) > 1]
+    if not (found := whole or partial):
+        raise LogicError(
+            f"{path} has no header row with the columns {', '.join(columns)}. If it has other "
+            f"names for them, {to_set('answer', '…')} and so on"
+        )
+    return found[0]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from lm_eval_tasks.benchmarks.custom.rows import Row, Shape, as_text, column_name
+from lm_eval_tasks.benchmarks.custom.rows import Row, Shape, as_text, column_name, plain
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.zebra import broken_clues, readable_puzzle
 from lm_eval_tasks.solvers.zebra import Puzzle, Size
@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 def _grid_problem(row: Row) -> dict[str, Any]:
     text, columns = row.text("puzzle"), solution_columns(row)
+    row.gold = {plain(str(row.cells.get("solution")))}
     size = Size(len(next(iter(columns.values()))), len(columns))
     if "size" in row.cells and Size.parse(row.text("size")) != size:
         raise LogicError(f"its size is {row.text('size')}, but its solution is {size}")
@@ -34,7 +35,9 @@ def _grid_problem(row: Row) -> dict[str, Any]:
     }
 
 
-GRID_PROBLEM = Shape(("puzzle",), _grid_problem)
+GRID_PROBLEM = Shape(
+    ("puzzle",), _grid_problem, ("solution", "size", "solution_header", "solution_rows")
+)
 
 
 def solution_columns(row: Row) -> Columns:

@@ -5,7 +5,7 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -13,11 +13,15 @@ from typing import Any
 
 from lm_eval_tasks.errors import LogicError
 
+ANSWER_COLUMNS = ("answer", "answer_index", "answer_index_from_1")
+"""The last two are read only where the setting `columns` names them."""
 _HIGHEST_LEVEL = 10**6
 _PADDING = " \t\xa0"
 _QUOTED = r"""(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 # How `datasets` and pandas write a list into a CSV file: NumPy's way, with no commas.
 _PRINTED_ARRAY = re.compile(rf"\[\s*{_QUOTED}(?:\s+{_QUOTED})+\s*\]")
+# How they write one that stands inside an object.
+_NESTED_ARRAY = re.compile(rf"{_QUOTED}|array\((\[(?:{_QUOTED}|[\s\d,])*\])(?:,\s*dtype=[^)]*)?\)")
 
 
 @dataclass
@@ -29,20 +33,34 @@ class Row:
     decimal_comma: bool = False
     """Whether its file may be from a locale that writes 2,5 for 2.5."""
     used: set[str] = field(default_factory=set)
+    header: tuple[str, ...] = ()
+    """Its file's columns, with those that are blank in this row."""
+    names: Mapping[str, str | None] = field(default_factory=dict)
+    """Our name and the file's for each renamed column; None where the user says it has none."""
+    guessed: bool = False
+    """Whether its file has another's layout, and the user has not said what the answer is."""
+    gold: set[str] = field(default_factory=set)
+    """Once it is read: the ways to write its answer, as `plain` gives them."""
+    right: int | None = None
+    """Once it is read: the index of the right option."""
 
     @classmethod
     def of(
         cls, place: str, cells: Iterable[tuple[str, Any]], *, decimal_comma: bool = False
     ) -> "Row":
         filled: dict[str, Any] = {}
+        header = []
         for key, value in cells:
-            if not is_blank(value) and filled.setdefault(column_name(key), value) != value:
+            header.append(name := column_name(key))
+            if not is_blank(value) and filled.setdefault(name, value) != value:
                 raise LogicError(f"{place}: {key.strip()!r} is given twice")
-        return cls(place, filled, decimal_comma)
+        return cls(place, filled, decimal_comma, header=tuple(header))
 
     def value(self, column: str) -> Any:
         if column not in self.cells:
-            raise LogicError(f"it has no {column} (it has {', '.join(self.cells) or 'nothing'})")
+            has = ", ".join(self.cells) or "nothing"
+            hint = "" if column in self.header else f". To name its column, {to_set(column, '…')}"
+            raise LogicError(f"it has no {column} (it has {has}){hint}")
         self.used.add(column)
         return self.cells[column]
 
@@ -59,7 +77,7 @@ class Row:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             if _PRINTED_ARRAY.fullmatch(text):
                 return [ast.literal_eval(item) for item in re.findall(_QUOTED, text)]
-            return ast.literal_eval(text)
+            return ast.literal_eval(_NESTED_ARRAY.sub(lambda found: found[1] or found[0], text))
         raise LogicError(f"its {column} is not valid JSON: {text[:60]!r}")
 
     def optional_texts(self, *columns: str) -> dict[str, str]:
@@ -83,6 +101,19 @@ class Shape:
     """Those by which the header of a table is found."""
     read: Callable[[Row], dict[str, Any]]
     """The problem, but for its id. It raises LogicError for a bad row."""
+    optional: Collection[str] = ()
+    """The other columns that it reads. If any are given, `columns` may name no further ones."""
+    aliases: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """What other people's files call a column. They count only in a file that lacks our name."""
+
+
+def to_set(ours: str, theirs: str | None) -> str:
+    """For an error that the setting `columns` can mend."""
+    return f'set "columns": {json.dumps({ours: theirs}, ensure_ascii=False)}'
+
+
+def plain(words: str) -> str:
+    return " ".join(words.casefold().split()).removesuffix(".")
 
 
 def column_name(key: str) -> str:

@@ -4,42 +4,27 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from jinja2 import StrictUndefined, TemplateSyntaxError, UndefinedError, meta
+from jinja2 import TemplateSyntaxError, UndefinedError, meta
 from jinja2.exceptions import SecurityError
-from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from lm_eval_tasks.benchmarks.custom.problems import gives_answer_away
+from lm_eval_tasks.benchmarks.custom.gold import gives_answer_away
+from lm_eval_tasks.benchmarks.custom.sandbox import MAX_LENGTH, TOO_MUCH, Sandbox
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.textfiles import read_text
 
-MAX_LENGTH = 10_000_000
 ANSWER_TEMPLATE = "answer_template"
 """A field that shows the form of an answer, and not the answer."""
-
-
-class _Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset({"*", "**"})
-
-    def __init__(self) -> None:
-        super().__init__(undefined=StrictUndefined, keep_trailing_newline=True)
-        del self.filters["random"], self.globals["lipsum"]  # a run must be repeatable
-
-    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
-        a, b = (len(side) if isinstance(side, Collection) else side for side in (left, right))
-        if operator == "**" or abs(a * b) > MAX_LENGTH:
-            raise SecurityError(f"it has no **, and no product above {MAX_LENGTH:,}")
-        return left * right
 
 
 class Template:
     def __init__(self, given: str, gold: Collection[str]) -> None:
         """`given` is the template, or the name of a file that holds it."""
         self.source = given if "{{" in given or "{%" in given else _from_file(given)
-        sandbox = _Sandbox()
+        self._sandbox = Sandbox()
         try:
-            names = meta.find_undeclared_variables(sandbox.parse(self.source))
-            self._template = sandbox.from_string(self.source)
+            tree = self._sandbox.parse_counted(self.source)
+            names = meta.find_undeclared_variables(tree)
+            self._template = self._sandbox.from_string(tree)
         except TemplateSyntaxError as error:
             raise _refusal(f"line {error.lineno} is not valid Jinja: {error.message}") from None
         except (RecursionError, SyntaxError):
@@ -52,15 +37,19 @@ class Template:
 
     def render(self, fields: Mapping[str, Any]) -> str:
         pieces, length = [], 0
+        self._sandbox.reset()
         try:
             for piece in self._template.generate(fields):
                 pieces.append(piece)
                 if (length := length + len(piece)) > MAX_LENGTH:
-                    raise SecurityError(f"a prompt has at most {MAX_LENGTH:,} characters")
+                    raise SecurityError(TOO_MUCH)
         except UndefinedError as error:
-            raise _refusal(f"{error}; problem {fields['id']} has {', '.join(fields)}") from None
+            shown = ", ".join(f for f in fields if f == ANSWER_TEMPLATE or not gives_answer_away(f))
+            raise _refusal(f"{error}; problem {fields['id']} has {shown}") from None
         except SecurityError as error:
             raise _refusal(f"the sandbox refuses it: {error}") from None
+        except RecursionError:
+            raise _refusal("it calls itself too deeply") from None
         except Exception as error:  # noqa: BLE001 (a template's expressions can raise anything)
             raise _refusal(f"it fails on problem {fields['id']}: {error!r}") from None
         if not (text := "".join(pieces)).strip():

@@ -62,7 +62,7 @@ class StoryQuestions(MultipleChoice, Formalizable):
         level = problem.get("level")
         return Description(
             self.statement(problem),
-            cluster=problem["context"],
+            cluster=problem["context"] or problem["question"],
             level=None if level is None else str(level),
             difficulty=level,
             chance=1 / len(problem["options"]),
