@@ -4,9 +4,9 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from lm_eval_tasks.scorers.programs import ProgramGrade, score_program
+from lm_eval_tasks.scorers.programs import ProgramGrade, grade_program, score_program
 from lm_eval_tasks.scorers.replies import Reply
-from lm_eval_tasks.solvers.programs import Language
+from lm_eval_tasks.solvers.programs import Language, Program
 
 T = TypeVar("T")
 Problem = Mapping[str, Any]
@@ -51,12 +51,14 @@ class Loglikelihoods:
 class Solve:
     """Answered with the ProgramGrade of the solver-in-the-loop scorer."""
 
-    program: str
-    """As `extract_program` gives it, which marks a program that is cut off."""
+    program: Program | str
+    """As `read_program` gives it, or a text that holds it."""
     problem: Problem
     language: Language
 
     def run(self) -> ProgramGrade:
+        if isinstance(self.program, Program):
+            return grade_program(self.program, self.problem)
         return score_program(self.program, self.problem, self.language)
 
 

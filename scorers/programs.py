@@ -4,13 +4,20 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.scorers.zebra import gold_grid
-from lm_eval_tasks.solvers.programs import Language, Verdict, limits, run_program, truth_letters
+from lm_eval_tasks.solvers.programs import (
+    Language,
+    Program,
+    Verdict,
+    limits,
+    read_program,
+    solve_program,
+    truth_letters,
+)
 from lm_eval_tasks.solvers.programs.verdict import NoVerdict
 from lm_eval_tasks.solvers.programs.zebra import solution_rows, zebra_declarations, zebra_premises
 from lm_eval_tasks.solvers.workers import Lost, run_jobs
@@ -50,13 +57,23 @@ def score_program(
     For equations it needs only a numeric `answer`. `prompt` holds the worked examples that the
     model was shown, and `cut_off` is whether the reply hit its token budget, if that is known.
     """
-    run = partial(run_program, answer_text(text), language, prompt=prompt, cut_off=cut_off)
+    context = problem.get("context", "") if "puzzle" not in problem else None
+    program = read_program(
+        answer_text(text), language, prompt=prompt, problem=context, cut_off=cut_off
+    )
+    return grade_program(program, problem)
+
+
+def grade_program(program: Program, problem: Mapping[str, Any]) -> ProgramGrade:
+    """`score_program` for a program that has been read."""
+    language = program.language
     if "puzzle" not in problem:
         options = None if language == "equations" else problem["options"]
-        return _grade(run(options=options, problem=problem.get("context", "")), problem)
+        return _grade(solve_program(program, options=options), problem)
     if language != "constraints":
         raise LogicError(f"a zebra puzzle takes a constraints program, not {language!r}")
-    return _grade(run(options=0, given=zebra_premises(cached_puzzle(problem["puzzle"]))), problem)
+    given = zebra_premises(cached_puzzle(problem["puzzle"]))
+    return _grade(solve_program(program, options=0, given=given), problem)
 
 
 def score_programs(jobs: Sequence[tuple[str, Mapping[str, Any], Language]]) -> list[ProgramGrade]:

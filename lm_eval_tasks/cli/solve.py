@@ -4,6 +4,7 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -12,9 +13,7 @@ from tabulate import tabulate
 from lm_eval_tasks.cli.main import printable
 from lm_eval_tasks.scorers.thinking import answer_span, answer_text
 from lm_eval_tasks.solvers import zebra
-from lm_eval_tasks.solvers.programs import Language, detect_language
-from lm_eval_tasks.solvers.programs.extraction import extract
-from lm_eval_tasks.solvers.programs.run import run_extracted
+from lm_eval_tasks.solvers.programs import Language, detect_language, read_program, solve_program
 from lm_eval_tasks.solvers.programs.verdict import shorten
 from lm_eval_tasks.textfiles import read_text
 
@@ -34,8 +33,10 @@ def _solve_program(text: str, language: Language) -> int:
     start, end = answer_span(text)
     # Blank lines in place of the thinking keep the file's line numbers.
     answer = "\n" * text.count("\n", 0, start) + text[start:end]
-    found = extract(answer, language)
-    verdict = run_extracted(found, language)
+    found = read_program(answer, language)
+    if found.sections and found.fault and found.fault.reason == "repeated example":
+        found = replace(found, fault=None)  # a user may well try a worked example
+    verdict = solve_program(found)
     message = _with_file_lines(verdict.message, found.numbers)
     if verdict.reason:
         lines = [f"No verdict. {message}"]

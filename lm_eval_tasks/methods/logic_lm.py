@@ -15,7 +15,7 @@ from lm_eval_tasks.scorers.grades import Grade, Metric, Share, outcome_of
 from lm_eval_tasks.scorers.replies import Reply
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.solvers.programs import extract_program
+from lm_eval_tasks.solvers.programs import Program, read_program
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Attempt:
     """The verdict, written as a reply to the plain task."""
     reason: str | None
     message: str
+    read: Program
+    """The program as the solver took it."""
 
     def keep(self, kept: bool) -> bool:
         self.turn.notes["kept"] = kept
@@ -94,7 +96,7 @@ class LogicLM(Method[Formalizable]):
         if reply is None:
             return None
         language, examples = self.benchmark.language, self.benchmark.program_examples()
-        program = extract_program(
+        program = read_program(
             answer_text(reply),
             language,
             prompt=examples,
@@ -105,14 +107,14 @@ class LogicLM(Method[Formalizable]):
         verdict = solved.verdict
         notes = {
             "round": number,
-            "program": program,
+            "program": program.text,
             "answer": None if verdict.reason else self.benchmark.reply_from(problem, solved),
             "reason": verdict.reason,
             "message": verdict.message,
         }
         step = "refine" if number else "formulate"
         turns.append(Turn(step, prompt.text, reply, notes | {"kept": True}))
-        return Attempt(turns[-1], **notes)
+        return Attempt(turns[-1], read=program, **notes)
 
     def _back_up(self, problem: Problem, turns: list[Turn]) -> Conversation[None]:
         if self.options.backup == "cot":

@@ -12,7 +12,6 @@ from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.methods.logic_lm import Attempt, LogicLM
 from lm_eval_tasks.methods.transcript import Turn
 from lm_eval_tasks.scorers.choice import read_choice
-from lm_eval_tasks.solvers.programs import same_program
 
 REFINE = """\
 A program should say in logic exactly what a problem says in words. {guide}
@@ -68,7 +67,7 @@ class LogicLMPlusPlus(LogicLM):
             new = yield from self.attempt(problem, prompt, number, turns)
             if new is None:
                 break
-            unchanged = same_program(new.program, current.program, self.benchmark.language)
+            unchanged = new.read.same_as(current.read)
             if unchanged and current.answer is not None:
                 new.keep(False)
                 break

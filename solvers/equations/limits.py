@@ -2,6 +2,8 @@
 
 MAX_REPLY = 1_000_000
 """Characters in a reply: room for the largest generated problem, with its glosses."""
+MAX_LINES = 100_000
+"""Lines in it."""
 MAX_LINE = 50_000
 """Characters in a statement: room for the sum of the widest part-whole problem."""
 MAX_NESTING = 30

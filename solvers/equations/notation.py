@@ -1,36 +1,35 @@
-"""Reduce a line of a reply to plain statements and their gloss."""
+"""What is particular to equations in a plain line: their signs, their glosses and the query."""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-_SIGNS = str.maketrans(
-    {**dict(zip("−–×⋅·∗÷’′", "--****/''", strict=True)), "²": "^2", "³": "^3"}
-    | dict.fromkeys("\ufeff\u200b\u200c\u200d\u2060")
-)
-_MARKER = re.compile(r"(?:[-*+•>]\s+|\**\(?\d{1,4}[.)]\**\s+(?![-+*/=] ))*")
+from lm_eval_tasks.solvers.equations.parser import name_of, quantities_in
+from lm_eval_tasks.text.markup import ascii_signs
+
+ASKS = re.compile(r" ?= ?\?+$|^\? ?= ?")
+"""What makes `x = ?` a query wherever it stands."""
+
+_RAISED = re.compile("[⁰¹²³⁴-⁹]+")
+_CIRCLED = re.compile("[①-⑳]")
+_LETTERED = re.compile(r"^\(?[A-Za-z][).] (?=\w.*=)")
+_NUMBER_OF_LINE = re.compile(r"\(\d+\)|\[\d+\]")
 # Two slashes before a short name are a floor division, which must be refused and not cut off.
-_COMMENT = re.compile(r":::|#|—| -- |^// |// ?(?:(?=[A-Z][\w']* \w)|(?=(?:[\w']+ ){3}\w))")
-_SPAN = re.compile(
-    r"`([^`]{1,500})`|\$([^$]{1,500})\$(?!\d)|\\\((.{1,500}?)\\\)|\*\*([^*]{1,500})\*\*"
+_COMMENT = re.compile(
+    r":::|#|—| -- |^// |^% |// ?(?:(?=[A-Z][\w']* \w)|(?=(?:[\w']+ ){3}\w))"
+    r"| \| (?=[A-Z]\w* \w+ \w)| - (?=[A-Z]\w* (?:has|is|owns|gets|gives) \w)"
 )
-_GOES_ON = re.compile(r"=|\x00 ?[+*/]|[+*/] ?\x00|\x00 ?- ?\w+\W*$")
 _REWRITES = [
     (re.compile(old, re.IGNORECASE), new)
     for old, new in (
-        (r"(?<=\d)(?:\{,\}|\\,)(?=\d{3})", ","),
-        (r"\\\\|\\q?quad\b|\\(?:implies|(?:long)?rightarrow)\b|[=-]>|[→⇒⟹]", ";"),
-        (r"\\(?:begin|end)\{[a-z*]{1,20}\}|\\tag\{\w{1,9}\}|\\(?:left|right)\b|\\[()\[\]]", ""),
-        (r"\\(?:text[a-z]{0,2}|math[a-z]{2}|operatorname)\{([^{}]{0,200})\}", r"\1"),
-        (r"_\{([^{}]{1,200})\}", r"_\1"),
-        (r"\\[dt]?frac\{([^{}]{1,200})\}\{([^{}]{1,200})\}", r"((\1)/(\2))"),
-        (r"\\boxed\{([^{}]{1,200})\}", r"\1"),
-        (r"\\(?=[_%$])|\\[,;:! ]|[`$€£]|&(?!&)", ""),
+        (r"[=-]>|[→⇒⟹∴]", ";"),
+        (r'["€£]|&(?!&)', ""),
+        (r" ?// ?", "//"),
         (r"(?<=[\w)])\*\*(?=[\d(])| \*\* ", "^"),
         (r"\*\*", ""),
-        (r"\\(?:times|cdot)(?![a-z])|(?<= )(?:times|multiplied by)(?= [\w(])|(?<=% )of\b", "*"),
+        (r"(?<= )(?:times|multiplied by)(?= [\w(])|(?<=% )of\b", "*"),
         (r"(?<=[\d)]) ?x ?(?=\d)|(?<=[\d)]) x (?=[\w(])", " * "),
-        (r"\\div(?![a-z])|\bdivided by\b", "/"),
+        (r"\bdivided by\b", "/"),
         (r"(?<= )plus(?= )", "+"),
         (r"(?<= )minus(?= )", "-"),
         (r"==|:=|\bis equal to\b|(?<= )equals(?= )", "="),
@@ -40,55 +39,46 @@ _REWRITES = [
 _BREAK = re.compile(r"[()\[\]]|[;:]|,(?!\d{3}(?!\d))|\. ")
 _LEAD_IN = re.compile(r"^(?:(?:let|so|then|thus|hence|therefore|and) (?=\w))+", re.IGNORECASE)
 _FORMAL = re.compile(r"[=<>≤≥≠≈+*/^]|\w - \w|\d-|-\d|^-|^[\w']+(?:-[\w']+|: ?[\d.,]+)?$")
-_TABLE_RULE = re.compile(r"\|[ :]*-[-:| ]*\|")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _WORDS = re.compile(r"(?:\b[^\W_]+[',:]? ){3}[^\W_]")
+_REQUEST = re.compile(
+    r"^(?:(?:find|compute|calculate|solve for|what is|return|print) (?:the value of )?)?"
+    r"(?:(?:print|solve|find)\((?P<argument>.+)\)|(?P<asked>.+?))(?: ?\?)?$",
+    re.IGNORECASE,
+)
+_QUESTION_AFTER = re.compile(
+    r"(?: \(| - )(?=(?:how|what|the (?:total )?number) )| ?::? (?=[^\W\d][\w']* \w)", re.IGNORECASE
+)
+_SLASHES = re.compile(r"//(?P<words>[^\W\d_]{2,}\b[\w' ]*)$")
 
 
-def tidy(line: str) -> str:
-    """The line with ASCII signs and single spaces."""
-    return " ".join(unicodedata.normalize("NFKC", line.translate(_SIGNS)).split())
+def continues(before: str, line: str) -> bool:
+    """Whether a statement goes on in the next line."""
+    if ":::" in before or "#" in before or "---" in (before[:3], line[:3]):
+        return False
+    if before.endswith((" +", " -", " *", " /", " =", " (")) or line.startswith(("=", "&=", ")")):
+        return True
+    code = line.partition(":::")[0]
+    adds = line.startswith(("+ ", "- ", "* ", "/ ")) and "=" not in code and not is_wordy(code)
+    return adds and not before.endswith(":")
 
 
-def unlisted(line: str) -> str:
-    return _MARKER.sub("", line, count=1)
-
-
-def untabled(lines: Sequence[str]) -> Iterator[str]:
-    """The tidy lines, with each table's head as rulers and its rows as statements with a gloss."""
-    in_table = False
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
-        is_head = any(map(_TABLE_RULE.fullmatch, (line, following))) and "=" not in line
-        in_table = line.startswith("|") and (in_table or is_head)
-        yield ("---" if is_head else _table_row(line)) if in_table else line
-
-
-def _table_row(line: str) -> str:
-    """It stays as it is, to be refused, unless one cell is plainly the statement."""
-    cells = [cell.strip().replace("\\|", "|") for cell in _CELL_BORDER.split(line)[1:]]
-    cells = [cell for cell in cells if cell]
-    codes = [cell for cell in cells if "=" in cell] or [c for c in cells if not is_wordy(c)]
-    if len(codes) != 1 or "=" in (codes[0][0], codes[0][-1]) or "| |" in line or "||" in line:
-        return line
-    return f"{codes[0]} ::: {' '.join(cell for cell in cells if cell != codes[0])}"
-
-
-def split_line(line: str) -> tuple[str, str]:
-    """A tidy line's code, without markup, and its gloss."""
+def statements_in(line: str) -> tuple[list[str], str]:
+    """The statements or else the words of a line, and its gloss."""
+    line = _CIRCLED.sub(r" (\g<0>)", _RAISED.sub(r"^\g<0>", ascii_signs(line)))
+    line = _LETTERED.sub("", " ".join(unicodedata.normalize("NFKC", line).split()))
     code, gloss = [*_COMMENT.split(line, maxsplit=1), ""][:2]
     if "=" in gloss and is_prose(code) and ":::" in line:
         code, gloss = gloss, code
-    # Formulas that are marked off from the words around them: "Ada has five, so `ada = 5`."
-    spans = [text for span in _SPAN.findall(code) if "=" in (text := "".join(span))]
-    around = _SPAN.sub(lambda span: "\0" if "=" in span[0] else span[0].strip("*"), code)
-    if spans and not _GOES_ON.search(around):
-        code, gloss = "; ".join(spans), gloss or around.replace("\0", "").strip("$:.- ")
     for pattern, replacement in _REWRITES:
         code = pattern.sub(replacement, code)
-    return code.strip(" .,;"), gloss.strip("#/`: ")
+    code, gloss = code.strip(" .,;"), gloss.strip("#/`: ")
+    if "=" not in code:
+        return [code] if code.strip("-") else [], gloss
+    statements, words = _split(code)
+    return statements, gloss or words
 
 
-def split_statements(code: str) -> tuple[list[str], str]:
+def _split(code: str) -> tuple[list[str], str]:
     """The statements of a line such as `Ada has 5: a = 5, b = a`, and the words beside them."""
     pieces, start, nesting = [], 0, 0
     for mark in _BREAK.finditer(code):
@@ -101,11 +91,50 @@ def split_statements(code: str) -> tuple[list[str], str]:
     for piece, end in [*pieces, (code[start:].strip(), "")]:
         opens = not statements and "=" not in piece
         # Only a label may have numbers alone: `a = 2,5` and `a = 2:3` are not `a = 2`.
-        if is_prose(piece) or (opens and (end == ":" or piece.isalpha())):
+        is_label = opens and (end == ":" or piece.isalpha())
+        if is_prose(piece) or is_label or _NUMBER_OF_LINE.fullmatch(piece):
             words.append(piece)
         elif piece:
             statements.append(_LEAD_IN.sub("", piece))
     return statements, " ".join(words)
+
+
+def uncommented(text: str, quantities: set[str]) -> str:
+    """`// given` is a comment, but before a quantity the slashes may be a floor division."""
+    code, _, gloss = text.partition(" ::: ")
+    comment = _SLASHES.search(code)
+    if not comment or name_of(comment["words"]) in quantities:
+        return text
+    return f"{code[: comment.start()]} ::: {gloss or comment['words']}"
+
+
+def asked(lines: Sequence[tuple[str, str]], quantities: set[str]) -> dict[int, str]:
+    """By place, the statements among the query's codes and glosses, until the model explains."""
+    found: dict[int, str] = {}
+    for place, (written, gloss) in enumerate(lines):
+        code, *question = _QUESTION_AFTER.split(written, maxsplit=1)
+        is_glossed = question and not found and name_of(question[0]) not in quantities
+        if is_glossed and set() < quantities_in([code]) <= quantities:
+            gloss = gloss or question[0].removesuffix(")")
+        else:
+            code = written
+        if not (request := _REQUEST.match(code)):
+            continue
+        code = code if "=" in code else request["argument"] or request["asked"]
+        names = quantities_in([code])
+        if "=" in code:
+            # The model's own working, unless it is the first line: "So the answer is x = 5".
+            is_statement = not found or not (is_wordy(code) or names <= quantities)
+            is_statement = is_statement or bool(ASKS.search(code))
+        else:
+            known = bool(names) and names <= quantities and ":" not in code
+            is_statement = known or not (found or is_prose(code))
+        if is_statement:
+            found[place] = f"{code} ::: {gloss}" if gloss else code
+            quantities = quantities | names
+        elif found:
+            break
+    return found or dict([(place, code) for place, (code, _) in enumerate(lines) if code][:1])
 
 
 def is_prose(code: str) -> bool:

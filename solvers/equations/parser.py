@@ -25,6 +25,8 @@ _NO_UNIT = re.compile(
     r"\b(?:more|fewer|less|than|as|and|half|third|quarter|dozen|hundred|thousand|[mb]illion"
     r"|percent|squared)s?\b"
 )
+_LABEL_LAST = re.compile(r"(?<= )\((?:[\d.]+[a-z]?|[A-Za-z]\d*)\)$")
+_LABEL_FIRST = re.compile(r"[(\[{][\d.]+[a-z]?[)\]}] ?")
 _CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|"}
 
 
@@ -76,6 +78,14 @@ def parse(code: str, quantities: Container[str]) -> list[Tree]:
     return sides
 
 
+def attempt(code: str) -> tuple[Tree, ...] | None:
+    """The sides, or None if the text cannot be read on its own."""
+    try:
+        return tuple(parse(code, ()))
+    except NoVerdict:
+        return None
+
+
 def _remark_start(code: str) -> int:
     """Where the words in brackets at the end of a line begin, unless they are an operand."""
     remark = _REMARK.search(code, max(0, len(code) - 200))
@@ -124,7 +134,14 @@ class _Parser:
         """Whether a factor follows with no sign, as in `2a`, `2(a + b)` and `(1/2) a`."""
         if not self.rest or isinstance(before, str):
             return False
-        return self.rest[-1][0] == "(" or self.rest[-1].lastgroup in ("name", "function")
+        following = self.rest[-1]
+        if following[0] != "(" and following.lastgroup not in ("name", "function"):
+            return False
+        start = following.start()
+        if _LABEL_LAST.match(self.code, start) or _LABEL_FIRST.fullmatch(self.code, 0, start):
+            why = "a number or letter in brackets may be a label or a factor. Drop it, or write *."
+            raise NoVerdict("syntax", why)
+        return True
 
     def factor(self) -> Tree:
         self.nesting += 1

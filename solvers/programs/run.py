@@ -2,22 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
-from lm_eval_tasks.solvers import equations
+from lm_eval_tasks.solvers.equations import solver as equations
 from lm_eval_tasks.solvers.programs.constraints import program as constraints
-from lm_eval_tasks.solvers.programs.extraction import Extraction, extract, marked
 from lm_eval_tasks.solvers.programs.fol import solver as fol
-from lm_eval_tasks.solvers.programs.layout import (
-    GLOSSARY,
-    LAYOUTS,
-    Sections,
-    only_statement,
-    read_sections,
-)
+from lm_eval_tasks.solvers.programs.fol.parser import parse_formula
 from lm_eval_tasks.solvers.programs.options import Truth, truth_letters
+from lm_eval_tasks.solvers.programs.parsing import Parser
+from lm_eval_tasks.solvers.programs.reading import Program, read_program
+from lm_eval_tasks.solvers.programs.reading.layouts import GLOSSARY, LAYOUTS, split_gloss
 from lm_eval_tasks.solvers.programs.rules import solver as rules
+from lm_eval_tasks.solvers.programs.rules.parser import parse_rule
 from lm_eval_tasks.solvers.programs.smt import memory_errors
-from lm_eval_tasks.solvers.programs.verdict import Language, Line, NoVerdict, Verdict
+from lm_eval_tasks.solvers.programs.verdict import Language, Line, NoVerdict, Sections, Verdict
 
 _MESSAGES: dict[Language, dict[Truth, str]] = {
     "fol": {
@@ -33,6 +31,11 @@ _MESSAGES: dict[Language, dict[Truth, str]] = {
 }
 _FACT = re.compile(r"[¬~!]?\w+\(([\w, ]+)\)")
 _NAME = re.compile(r"[(,] ?(\w\w+)(?=[,)])")
+_ANSWER = re.compile(
+    r"\b(?:is)?(?:(?:true|false)(?= ?\()|(?:unknown|uncertain|undetermined|indeterminate"
+    r"|cannotbedetermined)\b)",
+    re.IGNORECASE,
+)
 _NOTHING_STATED = {
     "fol": "the program has no formulas under the heading `Premises:`.",
     "rules": "the program has nothing under `Facts:` or `Rules:`.",
@@ -59,31 +62,30 @@ def run_program(
     A program that repeats a worked example, of `prompt` or of Logic-LM, gets no verdict unless
     `problem` is that example's own. By default, the problem is whatever `text` itself states.
     """
-    found = marked(extract(text, language, prompt=prompt, problem=problem, cut_off=cut_off))
-    return run_extracted(found, language, options=options, given=given)
+    program = read_program(text, language, prompt=prompt, problem=problem, cut_off=cut_off)
+    return solve_program(program, options=options, given=given)
 
 
 @memory_errors()
-def run_extracted(
-    extraction: Extraction,
-    language: Language,
+def solve_program(
+    program: Program,
     *,
     options: Sequence[str] | int | None = None,
     given: str = "",
 ) -> Verdict:
+    """`run_program` for a program that has been read."""
+    language, sections = program.language, program.sections
     listed = options if isinstance(options, Sequence) else "ABC"
     letters = truth_letters(listed) if language in _MESSAGES else {}
-    if extraction.fault:
-        return extraction.fault.verdict
-    if language == "equations":
-        return equations.run_equations(extraction.program)
+    if program.fault:
+        return program.fault
     try:
-        if not extraction.found:
-            raise NoVerdict("syntax", "the reply holds no program.")
-        sections = read_sections(extraction.program, language)
+        if language == "equations":
+            return equations.solve(sections["Equations:"], sections["Query:"])
         if language == "constraints":
             count = len(options) if isinstance(options, Sequence) else options
-            return constraints.solve(sections, options=count, given=given)
+            supplied = [code for line in given.split("\n") if (code := split_gloss(line)[0])]
+            return constraints.solve(sections, options=count, given=supplied)
         truth = _decide(sections, language)
         if truth not in letters:
             why = f"{_MESSAGES[language][truth]} Look for a missing or mistranslated premise."
@@ -95,22 +97,40 @@ def run_extracted(
 
 def _decide(sections: Sections, language: Language) -> Truth:
     layout = LAYOUTS[language]
+    parser: Parser[Any] = parse_formula if language == "fol" else parse_rule
     lines = [
         line for h, part in sections.items() if h not in (GLOSSARY, layout.last) for line in part
     ]
-    premises = [(line, layout.parser(line)) for line in lines]
-    asked = only_statement(sections, language)
-    question = (asked, layout.parser(asked))
+    premises = [(line, parser(line)) for line in lines]
+    if len({parser.attempt(line.code) or line.code for line in sections[layout.last]}) != 1:
+        why = f"the program must end with the heading `{layout.last}` and exactly one statement."
+        raise NoVerdict("syntax", why, sections[layout.last])
+    asked = sections[layout.last][0]
+    question = (asked, parser(asked))
     if not premises:
         raise NoVerdict("syntax", _NOTHING_STATED[language])
+    _check_question(asked, lines, language)
     decide = fol.decide if language == "fol" else rules.decide
     truth = decide(premises, question)
     if truth is None and (facts := _documented_facts(sections[GLOSSARY], [*lines, asked])):
-        stated = [(line, tree) for line in facts if (tree := layout.parser.attempt(line.code))]
+        stated = [(line, tree) for line in facts if (tree := parser.attempt(line.code))]
         if decide(premises + stated, question) is not None:
             why = f"a fact stands under `{GLOSSARY}`. Move it, or write it with variables."
             raise NoVerdict("syntax", why, facts)
     return truth
+
+
+def _check_question(asked: Line, premises: Sequence[Line], language: Language) -> None:
+    """Nothing follows about `Uncertain(pip)`, so the model's answer would pass for a verdict."""
+    for word in _ANSWER.finditer(asked.code.replace("_", "")):
+        is_sign = language == "rules" and not word.string[word.end() :].lstrip().startswith("(")
+        stated = (
+            word[0].lower() in map(str.lower, _ANSWER.findall(p.code.replace("_", "")))
+            for p in premises
+        )
+        if not is_sign and not any(stated):
+            why = f"`{word[0]}` is an answer. Write the statement that is asked about."
+            raise NoVerdict("syntax", why, [asked])
 
 
 def _documented_facts(glossary: Sequence[Line], statements: Sequence[Line]) -> list[Line]:

@@ -1,6 +1,6 @@
 """What a solver makes of a program."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -44,6 +44,10 @@ class Line(NamedTuple):
     """Counts from 1. A line that the problem supplies has 0."""
     code: str
     gloss: str = ""
+
+
+Sections = Mapping[str, list[Line]]
+"""A program's statements by heading. Those before any heading are under the empty string."""
 
 
 class NoVerdict(LogicError):

@@ -9,8 +9,7 @@ from lm_eval_tasks.solvers.programs.constraints.parser import parse_statement
 from lm_eval_tasks.solvers.programs.constraints.queries import asks
 from lm_eval_tasks.solvers.programs.constraints.solver import Model
 from lm_eval_tasks.solvers.programs.constraints.tree import Expression
-from lm_eval_tasks.solvers.programs.layout import Sections, read_sections
-from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict, Verdict
+from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict, Sections, Verdict
 
 _USUAL_OPTIONS = 5
 _ASSIGNMENT = re.compile(r"(\w+)(?:\s*,[\w\s,()\[\]]*)?\s*=(?![=>])")
@@ -18,8 +17,8 @@ _LABEL = re.compile(r"\(([A-Z])\)|([A-Z])(?:\)|$)")
 _NAMED_OPTION = re.compile(r"(?i:option_?|choice_?)?([A-Za-z])\s*=(?![=>])\s*(.*)")
 
 
-def solve(sections: Sections, *, options: int | None = None, given: str = "") -> Verdict:
-    supplied = [Line(0, line.code) for line in _body(read_sections(given, "constraints"))]
+def solve(sections: Sections, *, options: int | None = None, given: Sequence[str] = ()) -> Verdict:
+    supplied = [Line(0, code) for code in given]
     fixed = {name for line in supplied if (name := _declared(line))}
     last = list(map(_unnamed, sections["# Options"]))
     written = [line for line in _body(sections) + last if _declared(line) not in fixed]

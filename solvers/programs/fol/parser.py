@@ -38,7 +38,7 @@ unit: (NOT | QUANTIFIER)* primary
     | "[" group "]"
     | "{" group "}"
 term: NAME ("(" (_argument ("," _argument)*)? ")")?
-_argument: term | words
+_argument: (term | words) "."?
 words: NAME ("."? NAME)+
 
 AND: /[∧^⋀]|&&?|\/\\|(?i:and)\b/
@@ -49,7 +49,8 @@ IFF: /[↔⇔⟷⟺≡]|<(--?|==?)>|(?i:iff|if and only if)\b/
 _IF.2: /(?i:if)\s(?!and only)/
 _THEN.2: /(,\s*)?(?i:then)\b/
 _IMPLIED: /[←⇐⟵⟸]/
-NOT.2: /[¬~∼!￢]|-(?=[A-Za-z]\w*\(|\()|(?i:not)\b(?!\s*[,)])/
+NOT.2: /[¬~∼!￢]|(?i:not)\b(?!\s*[,)])/
+    | /-(?=[A-Za-z]\w*\(|[(∀∃]|(?i:all|forall|exists?|some)\s)|(?<=.)-(?=\s*-?[A-Za-z(\[∀∃¬])/
 EQUAL: /==?/
 UNEQUAL: /≠|!=/
 TRUTH: /[⊤⊥]/
@@ -81,7 +82,9 @@ _OPENING = re.compile(
     r"|∃|there exists|exists?|some",
     re.IGNORECASE,
 )
-_LOGICAL_WORDS = {"and", "or", "not", "xor", "implies", "iff", "if", "is", "all", "some", "no"}
+_NO_NAME = re.compile(
+    r"(?<!\S)(?:[a-zU-Z]|(?i:and|or|not|xor|implies|iff?|is|all|some|no(?! \d)))(?!\S)|^\w \w$"
+)
 _ANSWERS = {"true": True, "false": False, "unknown": None, "uncertain": None}
 
 
@@ -89,8 +92,7 @@ class _Builder(Transformer[Token, Formula]):
     def start(self, groups: list[Group | Leaf]) -> Formula:
         formulas = tuple(map(resolve, groups))
         match formulas:
-            # `Bird(pip) → True` is the model's own answer, and as a formula it would always hold.
-            case [Constant() | Compound("→", (*_, Constant(True)))]:
+            case [Constant()]:
                 raise NoVerdict("syntax", "a truth value is not a formula.")
             case [formula]:
                 return formula
@@ -105,8 +107,8 @@ class _Builder(Transformer[Token, Formula]):
         return term, frozenset().union(*names)
 
     def words(self, tokens: list[Token]) -> tuple[Term, frozenset[str]]:
-        """`New York` is a name, but `x y` and `tea or milk` are not."""
-        if any(len(word) == 1 or word.lower() in _LOGICAL_WORDS for word in tokens):
+        """`New York` and `Pier No. 4` are names, but `x y` and `tea or milk` are not."""
+        if _NO_NAME.search(" ".join(tokens)):
             raise NoVerdict("syntax", f"`{' '.join(tokens)}` is not a name. {_HINT}")
         return Term(" ".join(tokens)), frozenset()
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from lm_eval_tasks.solvers.programs.fol.encoding import Encoding, Statement
+from lm_eval_tasks.solvers.programs.fol.tree import Compound, Constant, Formula
 from lm_eval_tasks.solvers.programs.limits import FOL_WORK, MODEL_SIZES
 from lm_eval_tasks.solvers.programs.smt import Theory, undecided
 from lm_eval_tasks.solvers.programs.verdict import NoVerdict
@@ -14,6 +15,27 @@ _PREDICATE = re.compile(r"\b(\w+) ?\([^(),]+\)")
 
 def decide(premises: Sequence[Statement], conclusion: Statement) -> bool | None:
     """True if the conclusion follows, False if its negation does, and None if neither does."""
+    if _before_true(conclusion[1]):
+        why = "`→ True` is an answer. Write only the statement that is asked about."
+        raise NoVerdict("syntax", why, [conclusion[0]])
+    truth = _decide(premises, conclusion)
+    if unclear := [line for line, formula in premises if _before_true(formula)]:
+        asserted = [(line, _before_true(formula) or formula) for line, formula in premises]
+        if _decide(asserted, conclusion) != truth:
+            why = "a formula that ends in `→ True` always holds. To assert it, leave that out."
+            raise NoVerdict("syntax", why, unclear)
+    return truth
+
+
+def _before_true(formula: Formula) -> Formula | None:
+    """`Bird(pip) → True` says nothing, but a model may mean that `Bird(pip)` is true."""
+    match formula:
+        case Compound("→", (*parts, Constant(True))):
+            return parts[0] if len(parts) == 1 else Compound("→", tuple(parts))
+    return None
+
+
+def _decide(premises: Sequence[Statement], conclusion: Statement) -> bool | None:
     statements = [*premises, conclusion]
     _check_sets(statements)
     encoding = Encoding(statements)

@@ -19,7 +19,7 @@ start: "?-"? ALL* _statement ("." | "?" | ";")?
 _statement: rule | "(" rule ")" | fact
 fact: either
 rule: either _THEN either
-    | _IF either (_THEN | _THEN_WORD) either
+    | _IF either (_THEN | _THEN? _THEN_WORD) either
     | either (_GIVEN | _IF) either -> backwards
 ?either: both (_OR both)*
 ?both: part ((_AND | ",") part)*
@@ -31,7 +31,7 @@ rule: either _THEN either
 atom: PREDICATE "(" ARGUMENT ("," ARGUMENT)* ")"
 
 ALL.3: /(∀|(?i:for ?all)\s)\s*\$?[a-z]\d*(\s*,\s*\$?[a-z]\d*\b(?!\())*\s*[.:,]?/
-_IF.2: /(?i:if)\s/
+_IF.2: /(?i:if)(\s|(?=\([\s!~¬(]*\w+\s*\())/
 _THEN_WORD.3: /,?\s*(?i:then)\b/
 _THEN.2: />>>?|[→⇒⟶⟹]|(--?|==?)>|(?i:implies)\b/
 _GIVEN.2: /:-|<<<|<[-=]|[←⇐⟵⟸]/
@@ -41,7 +41,7 @@ _IS: /==?/
 _NOT.2: /[!~¬]|(not|Not|NOT)\b/
 SIGN: /\w+/
 PREDICATE: /\w+/
-ARGUMENT: /[$?]\w+|\w[\w '’-]*|"[\w '’-]+"|'[\w -]+'|\?/
+ARGUMENT: /[$?]\w+|\w([\w '’-]|\.(?!\.))*|"[\w '’-]+"|'[\w -]+'|\?/
 """
 _HINT = (
     "A fact is `P(a, True)` or `R(a, b, False)`. "

@@ -6,8 +6,7 @@ import pytest
 
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.programs import score_program
-from lm_eval_tasks.solvers.programs import check_options, extract_program, run_program
-from lm_eval_tasks.solvers.programs.extraction import extract
+from lm_eval_tasks.solvers.programs import check_options, extract_program, read_program, run_program
 from tests.solvers.programs.writing import fol, outcome, rules
 from tests.support.runs import run
 
@@ -119,7 +118,7 @@ def test_a_fact_among_the_predicates_is_reported_if_it_matters(documented, concl
 
 def test_a_comment_in_place_of_a_premise_is_listed():
     reply = fol(["# Moe", FACT, "# All eels are fish"], GOAL)
-    assert extract(reply, "fol").passed_over == [4]
+    assert read_program(reply, "fol").passed_over == [4]
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from fuzz.prover import compare, random_formula
 from lm_eval_tasks.scorers.programs import score_program
+from lm_eval_tasks.solvers.programs import read_program
 from lm_eval_tasks.solvers.programs.constraints.tree import Binders, Call
-from lm_eval_tasks.solvers.programs.extraction import extract
-from lm_eval_tasks.solvers.programs.layout import LAYOUTS, read_sections
+from lm_eval_tasks.solvers.programs.reading.layouts import LAYOUTS
 from tests.solvers.programs.test_constraints import CONDITIONS, SMALL
 from tests.solvers.programs.test_rules import FACTS, RULES, atoms
 
@@ -133,13 +133,16 @@ def test_no_statement_is_dropped_without_a_word(program):
     sections[heading][place] = (plain, dice.choice(DAMAGE).format(other))
     lines = dressed(sections, dice)
     reply = "\n".join(lines)
-    found = extract(reply, language)
+    found = read_program(reply, language)
     accounted = {*found.numbers, *found.passed_over}
     assert accounted == {number for number, line in enumerate(lines, 1) if line}, reply
     if solved(reply, language) != "syntax":
-        parse = LAYOUTS[language].parser
+        parse = LAYOUTS[language].parse
         read = [
-            parse(line) for part in read_sections(found.program, language).values() for line in part
+            line
+            for part in found.sections.values()
+            for line in part
+            if parse(line.code) is not None
         ]
         assert len(read) == sum(map(len, sections.values())), reply
 

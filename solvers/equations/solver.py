@@ -1,32 +1,29 @@
-"""From a reply to the asked quantity, or to the reason why there is none."""
+"""From the lines of a program to the asked quantity, or to the reason why there is none."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from lm_eval_tasks.solvers.equations.extraction import (
-    ASKS,
-    EQUATIONS,
-    QUERY,
-    TOO_LONG,
-    extract_equations,
+from lm_eval_tasks.solvers.equations.limits import MAX_LINE
+from lm_eval_tasks.solvers.equations.notation import ASKS
+from lm_eval_tasks.solvers.equations.parser import (
+    Operation,
+    Tree,
+    name_of,
+    names_in,
+    parse,
+    quantities_in,
 )
-from lm_eval_tasks.solvers.equations.limits import MAX_LINE, MAX_REPLY
-from lm_eval_tasks.solvers.equations.parser import Operation, Tree, names_in, parse, quantities_in
 from lm_eval_tasks.solvers.equations.system import Equation, System
+from lm_eval_tasks.solvers.programs.limits import CUT
 from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict, Verdict, shorten
 
 _UPDATE = re.compile(r"([^=]*[^= ]) ?([-+*/])=([^=]+)")
+_NUMBER_FIRST = re.compile(r"(\d+) (?:- )?[^\W\d]")
+_NUMBER_LAST = re.compile(r"(?<=[\w)\]%'|])(?<!abs)(?<!sum)( ?)[(\[](\d+)[)\]]$")
+_LABEL_OR_FACTOR = "these numbers may count the lines or belong to the equations. Number no line."
 _NAMED = 5
-
-
-def run_equations(text: str, *, cut_off: bool | None = None) -> Verdict:
-    """Solve the program in a reply. Whatever the text, the result is a verdict or a reason."""
-    try:
-        return _solve(extract_equations(text, cut_off=cut_off))
-    except NoVerdict as fault:
-        return fault.verdict
 
 
 class _Reader:
@@ -35,6 +32,7 @@ class _Reader:
     def __init__(self, lines: Sequence[Line]) -> None:
         self._quantities = quantities_in(line.code for line in lines)
         self._versions: dict[str, int] = {}
+        self._unstated: set[Tree] = set()
         self.equations: list[Equation] = []
 
     def read(self, line: Line) -> list[Tree]:
@@ -48,7 +46,13 @@ class _Reader:
             raise fault.at(line) from None
         first, *others = written
         reused = {name for side in others for name in names_in(side)}
-        updates = first in reused and first in self._versions
+        is_new = first not in self._versions
+        updates = first in reused and (not is_new or _changes(first, others[0]))
+        if updates and is_new:
+            self._unstated.add(first)
+        elif first in self._unstated and others and not updates:
+            why = f"`{first}` was changed above. Is this its value before or after? Use two names."
+            raise NoVerdict("syntax", why, [line])
         sides = [self._current(side) for side in written]
         if updates and isinstance(first, str):
             self._versions[first] += 1
@@ -64,10 +68,21 @@ class _Reader:
         return tree
 
 
-def _solve(program: str) -> Verdict:
-    stated, asking = _sections(program)
+def _changes(name: Tree, side: Tree) -> bool:
+    """Whether it is `n + 6` or `n * 2`. Nobody means `n = n + 6` as an equation to solve."""
+    return (
+        isinstance(side, Operation)
+        and name in side.operands
+        and names_in(side).count(str(name)) == 1
+    )
+
+
+def solve(stated: Sequence[Line], asking: Sequence[Line]) -> Verdict:
+    """Raises NoVerdict if the equations do not give the query one value."""
+    if any(line.code.endswith(CUT) for line in (*stated, *asking)):
+        raise NoVerdict("limit reached", f"a line is over {MAX_LINE} characters long.")
     words = [Line(line.number, line.gloss) for line in stated if not line.code]
-    stated = [line for line in stated if line.code]
+    stated = _unnumbered([line for line in stated if line.code])
     reader = _Reader([*stated, *asking])
     for line in stated:
         if len(reader.read(line)) == 1:
@@ -84,22 +99,31 @@ def _solve(program: str) -> Verdict:
     return Verdict(answer=str(value), message=message)
 
 
-def _sections(program: str) -> tuple[list[Line], list[Line]]:
-    """The lines under each heading."""
-    if not program:
-        why = f"the reply holds no program for this problem. Write `{EQUATIONS}` and `{QUERY}`."
-        raise NoVerdict("syntax", why)
-    sections: list[list[Line]] = []
-    for number, text in enumerate(program.split("\n"), 1):
-        code, _, gloss = text.partition(":::")
-        if text == TOO_LONG:
-            why = f"a reply may have {MAX_REPLY} characters, and a line {MAX_LINE}."
-            raise NoVerdict("limit reached", why)
-        if number == 1 or (text == QUERY and len(sections) == 1):
-            sections.append([])
-        else:
-            sections[-1].append(Line(number, code.strip(), gloss.strip()))
-    return sections[0], sections[1] if sections[1:] else []
+def _unnumbered(lines: Sequence[Line]) -> list[Line]:
+    """Without the numbers at the ends of lines, as in `ada = 5 (1)`, if they count up from 1."""
+    opening = [match[1] for line in lines if (match := _NUMBER_FIRST.match(line.code))]
+    if len(opening) == len(lines) > 1 and _count_up(opening):
+        raise NoVerdict("syntax", _LABEL_OR_FACTOR, lines)
+    ends = {line: match for line in lines if (match := _NUMBER_LAST.search(line.code))}
+    bare = {line: line.code[: match.start()] for line, match in ends.items()}
+    quantities = quantities_in(bare.get(line, line.code) for line in lines)
+    # In `ben = ada (1)`, the number may be a part of the name.
+    ends = {
+        line: match
+        for line, match in ends.items()
+        if name_of(re.split(r"[-+*/=]", line.code)[-1]) not in quantities
+    }
+    if not _count_up([match[2] for match in ends.values()]):
+        return list(lines)
+    if len(ends) > 1 and not all(match[1] for match in ends.values()):
+        raise NoVerdict("syntax", _LABEL_OR_FACTOR, ends)
+    return [
+        line._replace(code=bare[line]) if line in ends and ends[line][1] else line for line in lines
+    ]
+
+
+def _count_up(numbers: Sequence[str]) -> bool:
+    return all(number == str(place) for place, number in enumerate(numbers, 1))
 
 
 def _query(reader: _Reader, lines: Sequence[Line]) -> tuple[Tree, Line]:
@@ -108,7 +132,7 @@ def _query(reader: _Reader, lines: Sequence[Line]) -> tuple[Tree, Line]:
     asked = {sides[0]: line for sides, line in read if len(sides) == 1 or ASKS.search(line.code)}
     asked = asked or {sides[0]: line for sides, line in read}
     if len(asked) != 1 or not names_in(next(iter(asked))):
-        why = f"the program must end with `{QUERY}` and one line that names the asked quantity."
+        why = "the program must end with `Query:` and one line that names the asked quantity."
         raise NoVerdict("syntax", why, lines)
     return asked.popitem()
 

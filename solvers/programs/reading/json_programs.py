@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any
 
-_FENCE = re.compile(r"(^[ \t]*```\w*)(?=[ \t\r]*$)", re.MULTILINE)
+from lm_eval_tasks.text.fences import FENCE
+
 _STATEMENT_KEYS = {"formula", "fol", "logic", "expression", "equation", "constraint", "code"}
 _GLOSS_KEYS = {"text", "description", "comment", "gloss", "meaning", "sentence", "label", "id"}
 _ASIDE_KEYS = {"predicates", "constants", "explanation", "reasoning", "answer", "note", "notes"}
@@ -20,7 +21,7 @@ def unpack_json(
     fenced block. With a key that we do not know it stays as it is, since the key may matter.
     """
     parts, numbers, number = [], [1], 1
-    for part in _FENCE.split(text) if "{" in text else [text]:
+    for part in re.split(f"({FENCE.pattern})", text, flags=FENCE.flags) if "{" in text else [text]:
         breaks = len(f"{part}.".splitlines()) - 1
         if lines := _program(part.strip(), heading, order):
             start = number + part.count("\n", 0, part.index("{"))

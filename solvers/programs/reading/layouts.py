@@ -1,20 +1,19 @@
 """The sections of a program in each language."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
+from lm_eval_tasks.solvers.equations import limits as equation_limits
+from lm_eval_tasks.solvers.equations import parser as equations
+from lm_eval_tasks.solvers.programs import limits
 from lm_eval_tasks.solvers.programs.constraints.parser import parse_statement
 from lm_eval_tasks.solvers.programs.fol.parser import parse_formula
-from lm_eval_tasks.solvers.programs.parsing import Parser
 from lm_eval_tasks.solvers.programs.rules.parser import parse_rule
-from lm_eval_tasks.solvers.programs.verdict import Language, Line, NoVerdict
+from lm_eval_tasks.solvers.programs.verdict import Language
 
 GLOSSARY = "Predicates:"
 """The heading of the section that only documents."""
-Sections = Mapping[str, list[Line]]
-"""Statements by heading. Those before any heading are under the empty string."""
 
 _CODE = re.compile(r"""(?:"[^"]*"|(?!\s//\s+[A-Za-z]+\s+\w|\s//\s*[A-Z]|\s//\s*[a-z]+$)[^#])*""")
 _SECOND_STATEMENT = re.compile(r"\w\([^()]*\)+ *:::")
@@ -32,6 +31,7 @@ _BESIDE_A_HEADING = {
     "part", "predicate", "predicates", "problem", "representation", "revised", "rules", "section",
     "step", "target", "task", "test", "tested", "the", "to", "translate", "translated",
     "translation", "updated", "used", "verified", "verify", "want", "we", "write",
+    "formulate", "set", "state", "system", "up",
 }  # fmt: skip
 
 
@@ -39,7 +39,12 @@ _BESIDE_A_HEADING = {
 class Layout:
     headings: Mapping[str, str]
     """Each heading as we write it, and a pattern for the words that models use for it."""
-    parser: Parser[Any]
+    parse: Callable[[str], object | None]
+    """A statement's tree, or None if the text is no statement."""
+    max_reply: int = limits.MAX_REPLY
+    max_lines: int = limits.MAX_LINES
+    max_program: int = limits.MAX_PROGRAM
+    max_line: int = limits.MAX_LINE
 
     @property
     def first(self) -> str:
@@ -69,7 +74,7 @@ LAYOUTS: Mapping[Language, Layout] = {
             "Premises:": "premises?|axioms|facts|rules",
             "Conclusion:": "conclusions?|questions?|query|goal|hypothesis|prove",
         },
-        parse_formula,
+        parse_formula.attempt,
     ),
     "rules": Layout(
         {
@@ -78,7 +83,7 @@ LAYOUTS: Mapping[Language, Layout] = {
             "Rules:": "rules?",
             "Query:": "query|queries|question|goal",
         },
-        parse_rule,
+        parse_rule.attempt,
     ),
     "constraints": Layout(
         {
@@ -86,7 +91,15 @@ LAYOUTS: Mapping[Language, Layout] = {
             "# Constraints": "constraints",
             "# Options": "options|choices|queries",
         },
-        parse_statement,
+        parse_statement.attempt,
+    ),
+    "equations": Layout(
+        {"Equations:": "equations?", "Query:": "query|queries|question"},
+        equations.attempt,
+        max_reply=equation_limits.MAX_REPLY,
+        max_lines=equation_limits.MAX_LINES,
+        max_program=equation_limits.MAX_REPLY,
+        max_line=equation_limits.MAX_LINE,
     ),
 }
 
@@ -101,26 +114,3 @@ def split_gloss(text: str) -> tuple[str, str]:
     if ("#" in code or "//" in code) and (match := _CODE.match(code)):
         code, gloss = match[0], gloss or code[match.end() :].lstrip("#/ ")
     return code.strip(), gloss.strip()
-
-
-def read_sections(program: str, language: Language) -> Sections:
-    """Number the statements of a program as `extract_program` gives it."""
-    headings = LAYOUTS[language].headings
-    sections: dict[str, list[Line]] = {heading: [] for heading in ("", *headings)}
-    heading = ""
-    for number, text in enumerate(program.split("\n"), 1):
-        if text in headings:
-            heading = text
-        elif (line := Line(number, *split_gloss(text))).code:
-            sections[heading].append(line)
-    return sections
-
-
-def only_statement(sections: Sections, language: Language) -> Line:
-    """The conclusion or the query. To choose among several would be a guess."""
-    layout = LAYOUTS[language]
-    lines = sections[layout.last]
-    if len({layout.parser.attempt(line.code) or line.code for line in lines}) != 1:
-        why = f"the program must end with the heading `{layout.last}` and exactly one statement."
-        raise NoVerdict("syntax", why, lines)
-    return lines[0]
