@@ -112,6 +112,8 @@ def asked(lines: Sequence[tuple[str, str]], quantities: set[str]) -> dict[int, s
     """By place, the statements among the query's codes and glosses, until the model explains."""
     found: dict[int, str] = {}
     for place, (written, gloss) in enumerate(lines):
+        if is_wordy(written) and name_of(gloss) in quantities:  # the sentence comes first
+            written, gloss = gloss, written
         code, *question = _QUESTION_AFTER.split(written, maxsplit=1)
         is_glossed = question and not found and name_of(question[0]) not in quantities
         if is_glossed and set() < quantities_in([code]) <= quantities:

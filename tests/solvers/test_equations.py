@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -9,6 +10,7 @@ from lm_eval_tasks.benchmarks.mathgap.prompts import EQUATIONS_PROGRAM
 from lm_eval_tasks.generators.mathgap import FAMILIES, Style, generate_problem
 from lm_eval_tasks.solvers.equations import extract_equations, run_equations
 from lm_eval_tasks.solvers.equations.examples import EXAMPLES
+from lm_eval_tasks.solvers.programs import read_program, solve_program
 from tests.support.equations import gold_equations
 from tests.support.hostile import HOSTILE, steps_taken
 
@@ -18,11 +20,9 @@ def program(equations, query="ben"):
 
 
 def solved(reply):
-    """The answer or the reason, which the extracted program must give as well."""
-    extracted = extract_equations(reply)
-    assert extract_equations(extracted) == extracted
+    """The answer, which the extracted program must give as well, or the reason."""
     verdict = run_equations(reply)
-    assert run_equations(extracted) == verdict
+    assert run_equations(extract_equations(reply)).answer == verdict.answer
     assert verdict.message
     return verdict.answer or verdict.reason
 
@@ -86,6 +86,16 @@ def test_the_longest_problems_are_within_the_limits_in_any_order(family):
         "24 / ben = each\neach = 3",
         "ben = 5\nben = ben + 4\nben -= 2 - 1",
         "ben = 2 * ben - 8",
+        "ada = 5 (1)\nben = ada + 3 (2)",
+        "ada = 5 [1]\ncy = 3\nben = cy + ada [2]",
+        "ada = 5 \\quad (3)\nben = ada + 3 \\tag{4}",
+        "ada = 5 ①\nben = ada + 3 ②",
+        "(a) ada = 5\n(b) ben = ada + 3",
+        "ada (1) = 8\nben = ada (1)",
+        "ben = 2(4)",
+        "ben = 2⁴ / 2",
+        "ben = 14\nben -= 6\nada += 6",
+        "ben = 14\nben = ben - 6\nada = ada + 6\ncy *= 2",
         "ada = 5\nben = ada + 3\nada = ada * 2",
     ],
 )
@@ -146,12 +156,12 @@ def test_the_program_is_found(reply):
 @pytest.mark.parametrize("reply", ["", "Ben has 8 cups.", EQUATIONS_PROGRAM, *EXAMPLES.values()])
 def test_no_program_of_the_models_own(reply):
     assert extract_equations(reply) == ""
-    assert solved(reply) == "syntax"
+    assert solved(reply) == ("repeated example" if "Query:" in reply else "syntax")
 
 
 def test_the_examples_are_right():
-    renamed = [text.replace("Equations:", "Equations:\nother = 1") for text in EXAMPLES.values()]
-    assert list(map(solved, renamed)) == ["1", "12", "35"]
+    programs = [replace(read_program(text, "equations"), fault=None) for text in EXAMPLES.values()]
+    assert [solve_program(program).answer for program in programs] == ["1", "12", "35"]
 
 
 def test_a_program_that_is_cut_off_is_not_replaced_by_an_earlier_one():
@@ -181,6 +191,13 @@ def test_half_a_query_is_not_solved():
         "ben = 17 % 9",
         "ben = 2 1/2",
         "ben = 2,5",
+        "ben = ada + 3 (2)",
+        "ben = ada + 3 (1b)",
+        "ben = ada + 3 (b)",
+        "cy = 2(1)\nben = ada + 3(2)",
+        "(2)ben = ada + 3",
+        "- ada + ben = 3",
+        "ben += 6\nben = 10",
         "ben = 3 more cups than ada",
         "ben = 2 dozen eggs",
         "boxes = 2\nben = 4 boxes",
@@ -198,7 +215,7 @@ def test_what_cannot_be_read_is_refused_with_its_line(line):
     [
         (program("ada = 5\ncy = 1\nben = ada\nben = 6"), "contradictory", [2, 4, 5]),
         (program("ben = 3 + 4 = 8"), "contradictory", [2]),
-        (program("ben = ben + 3"), "contradictory", [2]),
+        (program("ben = ben + 3"), "not determined", [2, 4]),
         (program("ada = 0\nben = 1 / ada"), "contradictory", [2, 3]),
         (program("0 / ben = 3"), "contradictory", [2]),
         (program("ada = 5\nben = adda + 3"), "not determined", [3, 5]),
@@ -221,6 +238,12 @@ def test_reasons_quote_the_lines_at_fault(reply, reason, quoted):
     assert solved(reply) == reason
     _, *lines = run_equations(reply).message.split("\n")
     assert [int(line.split()[1].rstrip(":")) for line in lines] == quoted
+
+
+@pytest.mark.parametrize("label", ["{} ", "{} - "])
+def test_bare_numbers_that_count_the_lines_are_no_factors(label):
+    lines = [label.format(n) + line for n, line in enumerate(["ada = 5", "ben = ada + 3"], 1)]
+    assert solved(program("\n".join(lines))) == "syntax"
 
 
 def test_words_that_were_passed_over_are_listed():

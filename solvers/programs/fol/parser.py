@@ -38,8 +38,8 @@ unit: (NOT | QUANTIFIER)* primary
     | "[" group "]"
     | "{" group "}"
 term: NAME ("(" (_argument ("," _argument)*)? ")")?
-_argument: (term | words) "."?
-words: NAME ("."? NAME)+
+_argument: term | words
+words: NAME ("."? NAME)+ "."?
 
 AND: /[∧^⋀]|&&?|\/\\|(?i:and)\b/
 OR: /[∨⋁]|\|\|?|\\\/|(?i:or)\b|v\s/

@@ -130,7 +130,10 @@ def read_drafts(rows: Sequence[Row], language: Language) -> Iterator[list[Draft]
     for sections in read_parts(rows, language):
         if any(section.rank for section in sections[1:]):
             yield _drafts(sections, language)
-        elif sections[0].size:
+        elif any(
+            row.kind in CODE and (language != "equations" or "=" in row.code)
+            for row in sections[0].rows
+        ):
             yield [[sections[0]._replace(rows=_final_block(sections[0].rows))]]
 
 

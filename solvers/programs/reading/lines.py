@@ -138,15 +138,15 @@ def read_rows(text: str, language: Language) -> list[Row]:
 
 def _joined(before: PlainLine, line: PlainLine, language: Language) -> str | None:
     """The two as one line, if a statement goes on in the second."""
+    title = read_title(before.text, language)
     if language != "equations":
-        goes_on = _continues(before.text, line.text)
+        goes_on = _continues(title[1] if title else before.text, line.text)
         return f"{split_gloss(before.text)[0]} {line.text}" if goes_on else None
     # In a list, a sign at the start of a line is a bullet.
     is_sign = line.marker.strip() in ("+", "-", "*") and line.marker != before.marker
     after = line.marker * is_sign + line.text
     if not equations.continues(before.text, after) or read_title(line.text, language):
         return None
-    title = read_title(before.text, language)
     return None if title and not title[1] else f"{before.text} {after}"
 
 

@@ -47,7 +47,7 @@ _EMPHASIS = re.compile(r"(?<![\w)\]*])(\*{1,3}|__?)([^\s*_](?:[^*]{0,998}?[^\s*_
 _WHOLLY_BOLD = re.compile(r"^\*\*(.+)\*\*(?=$|[:. ])")
 _SHORT_IN_DOLLARS = re.compile(r"\$([A-Za-z]\d*)\$")
 _STRAY_DOLLAR = re.compile(r"([(,∀]\s?\$\w+\$?)|\$")
-_MARKED = re.compile(r"[\\`*<]|&#?\w{2,8};|(?<!\w)_|\$(?!\w+[,)])")
+_MARKED = re.compile(r"[\\`*<]|&#?\w{2,8};|(?<!\w)_|_\{|\$(?!\w+[,)])")
 _TYPOGRAPHY = str.maketrans(
     dict(zip("“”（），：\u00a0\u202f\t", '""(),:   ', strict=True))
     | dict.fromkeys("\u2010\u2011", "-")
@@ -142,7 +142,7 @@ def _plain(text: str, language: Language) -> str:
     text = _WORDS_THEN_SPAN.sub(r"\1: ", text)
     text = _SPAN_THEN_WORDS.sub(r"\1: ", _BLOCK_COMMENT.sub(r" #\1", text))
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), _TAG.sub("", text))
-    if "\\" in text:
+    if "\\" in text or (language == "equations" and "_{" in text):
         text = without_latex(_DISPLAY.sub(" ", _WORDS_AT_END.sub(r" : \1", text)))
         text = text.replace(QUAD, " ; " if language == "equations" else " ")
         text = "\n".join(" ".join(line.split()) for line in text.split("\n"))

@@ -35,8 +35,9 @@ _FAULTS = {
 }
 NO_PROGRAM = NoVerdict("syntax", "the reply holds no program.").verdict
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200d\u2060]")
-_MINUS_FOR_NOT = re.compile(r"(?:^|[(>&|.∧∨→↔⊕]|\b[u-z] ) ?- ?[A-Za-z(∀∃]")
-_OTHER_NOT = re.compile(r"[¬~∀∃∧∨→]|!(?!=)|\b(?i:not)\b")
+_DASHES = ("-", "–")
+_MINUS_FOR_NOT = re.compile(r"(?:^|[(\[>&|.∧∨→↔⊕]|\b[u-z] ) *- *[A-Za-z(∀∃]")
+_OTHER_NOT = re.compile(r"[¬~]|!(?!=)|\b(?i:not)\b")
 _ADDS_ON_THE_LEFT = re.compile(r"[^=<>]*\+")
 
 
@@ -190,25 +191,25 @@ def _unclear_dashes(draft: Draft, language: Language) -> set[Row]:
     """The statements whose opening dash may be either a bullet or a minus."""
     premises = stated(draft, language)
     rows = [row for s in draft if s.heading != GLOSSARY for row in s.rows if row.kind in CODE]
-    dashed = [row for row in rows if _is_dashed(row) and row.kind is Kind.STATEMENT]
-    doubled = {row for row in dashed if len(row.marker.split()) > 1}
-    if language in ("constraints", "equations"):  # nobody means `-ada = 5`
-        unlisted = doubled if all(row.marker for row in premises) else set(dashed)
-        return {row for row in unlisted if _ADDS_ON_THE_LEFT.match(row.code)}
-    if language != "fol":
+    dashed = {row for row in rows if _is_dashed(row) and row.kind is Kind.STATEMENT}
+    markers = [row.marker for row in premises]
+    if language == "fol":
+        if len(premises) > 1 and not any(markers) and all(r.code[0] == "-" for r in premises):
+            return set(premises)  # or else a list without spaces
+        if any(_MINUS_FOR_NOT.search(row.code) for row in rows):
+            markers = [marker * marker.startswith(_DASHES) for marker in markers]
+        elif any(_OTHER_NOT.search(row.code) for row in rows):
+            return set()
+    elif language == "rules":  # which has no minus
         return set()
-    if len(premises) > 1 and all(row.code.startswith("-") and not row.marker for row in premises):
-        return set(premises)
-    if any(_MINUS_FOR_NOT.search(row.code) for row in rows):
-        is_list = len(dashed) > 1 and all(row.marker.startswith(("-", "–")) for row in premises)
-        return doubled if is_list else set(dashed)
-    if any(_OTHER_NOT.search(row.code) for row in rows):
-        return set()
-    return doubled if all(row.marker for row in premises) else set(dashed)
+    else:  # nobody means `-ada = 5`
+        dashed = {row for row in dashed if _ADDS_ON_THE_LEFT.match(row.code)}
+    is_list = all(markers) and sum(bool(row.marker) for row in rows) > 1
+    return {row for row in dashed if not is_list or len(row.marker.split()) > 1}
 
 
 def _is_dashed(row: Row) -> bool:
-    return row.marker.rstrip().endswith(("-", "–"))
+    return row.marker.rstrip().endswith(_DASHES)
 
 
 def _passed_over(rows: Sequence[Row], whole: Draft, draft: Draft, language: Language) -> list[int]:

@@ -56,6 +56,60 @@ def test_a_formula_means_what_a_logician_means(premises, conclusion, expected):
 
 
 @pytest.mark.parametrize(
+    ("premises", "conclusion", "expected"),
+    [
+        ([FACT, "- Fish(moe)"], GOAL, "syntax"),
+        ([FACT, "- Fish(moe)"], f"-{GOAL}", "syntax"),
+        ([FACT, "all x. (Eel(x) -> -Old(x))"], "- Old(moe)", "syntax"),
+        ([f"1. {FACT}", "2. - Fish(moe)"], GOAL, "syntax"),
+        ([f"- {FACT}", "- - Fish(moe)"], GOAL, "syntax"),
+        ([f"-{FACT}", f"-{GOAL}"], GOAL, "syntax"),
+        ([f"- {FACT}", "- -Fish(moe)"], f"- {GOAL}", "B"),
+        ([f"- {FACT}", "- all x. (Eel(x) -> - Fish(x))"], GOAL, "B"),
+        ([FACT, "- `Fish(moe)`"], GOAL, "A"),
+        ([FACT, RULE], f"- {GOAL}", "syntax"),
+        ([f"- {GOAL}"], GOAL, "syntax"),
+        ([FACT, f"- {RULE}"], f"¬{GOAL}", "B"),
+        ([FACT, "-all x. Fish(x)"], "∀x Fish(x)", "B"),
+        ([FACT, "Eel(moe) -> -Rain"], "Rain", "B"),
+    ],
+)
+def test_a_dash_is_a_bullet_or_a_negation_or_else_refused(premises, conclusion, expected):
+    assert outcome(fol(premises, conclusion), "fol") == expected
+
+
+@pytest.mark.parametrize("minus", ["-", "- "])
+def test_a_minus_for_not_changes_no_recorded_verdict(recorded, minus):
+    for record in recorded("programs/folio_gpt-4.jsonl"):
+        if "\n¬" in (reply := record["reply"]):
+            answer = run_program(reply.replace("¬", minus), "fol").answer
+            assert answer in (None, run_program(reply, "fol").answer), reply
+
+
+@pytest.mark.parametrize(
+    ("premises", "conclusion", "expected"),
+    [
+        ([FACT], "Uncertain(moe)", "syntax"),
+        ([FACT], f"True({FACT})", "syntax"),
+        ([FACT], "Answer(Unknown)", "syntax"),
+        ([FACT], "Cannot_be_determined(moe)", "syntax"),
+        ([FACT], f"{GOAL} → True", "syntax"),
+        (["Unknown(moe)"], "Unknown(moe)", "A"),
+        ([FACT, f"{GOAL} → True"], GOAL, "syntax"),
+        ([FACT, f"{GOAL} → True"], FACT, "A"),
+    ],
+)
+def test_the_models_own_answer_is_no_formula(premises, conclusion, expected):
+    assert outcome(fol(premises, conclusion), "fol") == expected
+
+
+@pytest.mark.parametrize("name", ["Dock No. 7", "Vitamin C", "Acme Inc.", "John F. Kennedy"])
+@pytest.mark.parametrize(("write", "language"), [(fol, "fol"), (rules, "rules")])
+def test_a_name_may_have_stops_digits_and_initials(name, write, language):
+    assert outcome(write([f"Old({name})"], f"Old({name})"), language) == "A"
+
+
+@pytest.mark.parametrize(
     "line",
     [
         "Every eel is a fish",

@@ -84,6 +84,7 @@ def test_headings(first, last):
         "Calm($x, True) &gt;&gt;&gt; Warm($x, True)",
         "Calm(?x, yes) ≫ Warm(?x, T)",
         "Calm(P, True) → Warm(P, True)",
+        "If(Calm($x, True) && Calm(Yak)) >>> Then(Warm($x, True))",
         "IF Calm($x) THEN Warm($x)",
         "Warm($x) if Calm($x)",
         "∀a (Calm(a) ⇒ Warm(a))",
