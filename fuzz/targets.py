@@ -156,7 +156,10 @@ def check_puzzle(text):
 
 def _agree(first, second):
     """A program's text may be read again, and must not then get another verdict."""
-    return bool(first.reason or second.reason) or (first.answer, first.solution) == (second.answer, second.solution)
+    return bool(first.reason or second.reason) or (first.answer, first.solution) == (
+        second.answer,
+        second.solution,
+    )
 
 
 def program_check(language):

@@ -9,8 +9,8 @@ from unittest import mock
 import pytest
 from pytest import approx
 
-from lm_eval_tasks.harness.hook import TASKS
 from lm_eval_tasks.runs.finding import runs_at
+from lm_eval_tasks.tasks import TASKS
 from tests.runs.saving import printed, reported
 from tests.runs.sweeping import in_process
 from tests.support.runs import ROOT, SMOL, run

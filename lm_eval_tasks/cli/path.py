@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from lm_eval_tasks.harness.hook import TASKS
+from lm_eval_tasks.tasks import TASKS
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from traceback import walk_tb
 from types import TracebackType
 
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.harness.hook import TASKS
 from lm_eval_tasks.interrupts import is_interrupt, report_interrupt
+from lm_eval_tasks.tasks import TASKS
 
 _former_hook = sys.excepthook
 _task_loaded = _tasks_off = False

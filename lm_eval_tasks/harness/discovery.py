@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lm_eval_tasks.harness import console, internals
-from lm_eval_tasks.harness.hook import TASKS
+from lm_eval_tasks.tasks import TASKS
 
 
 def extend_task_manager() -> None:

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-TASKS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "tasks")  # noqa: PTH118, PTH120
 _PACKAGE, _COMMAND = "lm_eval.tasks", "lm_eval.__main__"
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness import internals
-from lm_eval_tasks.harness.hook import TASKS
+from lm_eval_tasks.tasks import TASKS
 
 
 @dataclass(frozen=True)

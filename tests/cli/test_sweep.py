@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from lm_eval_tasks.harness.hook import TASKS
 from lm_eval_tasks.runs.checkpoints import expand
 from lm_eval_tasks.sweeps import sweep
+from lm_eval_tasks.tasks import TASKS
 from tests.runs.saving import KEY, only, printed, refusal, rescored
 from tests.runs.sweeping import (
     QUICKLY,

@@ -6,14 +6,15 @@ import re
 import sys
 from pkgutil import resolve_name
 
+import pytest
 from lm_eval import simple_evaluate
 from lm_eval.tasks import TaskManager
 
 from lm_eval_tasks.benchmarks.custom.rows import Shape
 from lm_eval_tasks.cli.main import main
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.harness.hook import TASKS
 from lm_eval_tasks.rewards import compute_score, reward
+from lm_eval_tasks.tasks import TASKS
 from tests.runs.saving import refusal
 from tests.support.runs import BIN, ROOT, Scripted, execute
 

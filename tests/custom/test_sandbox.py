@@ -75,7 +75,7 @@ def test_endless_work_is_refused_before_it_takes_memory(source):
         "{{ hint | default('none') }}{% if hint is defined %}{{ hint }}{% endif %}",
         "{% macro m(a, b=1) %}{{ a }}{{ caller() }}{% endmacro %}{% call m(id) %}!{% endcall %}",
         "{% set n = namespace(a=0) %}{% set n.a = n.a + 1 %}{% set a, b = options %}{{ n.a ~ b }}",
-        "{% filter upper | trim %} {{ text }}{% endfilter %}{% set x | title %}a{% endset %}{{ x }}",
+        "{% filter upper|trim %} {{ text }}{% endfilter %}{% set x | title %}a{% endset %}{{ x }}",
         "{% with a = options | tojson(2) %}{{ a }}{% endwith %}{% raw %}{{ b }}{% endraw %}",
         "{% autoescape true %}<b>{{ '<' ~ id }}{{ '<' | safe ~ '>' }}{% endautoescape %}",
         "{% for o in options %}{{ loop.cycle('x', 'y') }}{{ o.split()[0].strip(')') }}{% endfor %}",

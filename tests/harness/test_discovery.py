@@ -4,7 +4,7 @@ from pathlib import Path
 from lm_eval.tasks import TaskManager
 from lm_eval.tasks._index import TaskIndex
 
-from lm_eval_tasks.harness.hook import TASKS
+from lm_eval_tasks.tasks import TASKS
 
 
 def test_our_folder_is_added_once(caplog):

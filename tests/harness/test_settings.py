@@ -9,7 +9,7 @@ from lm_eval._cli.utils import key_val_to_dict
 from lm_eval.tasks import TaskManager
 
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.harness.hook import TASKS
+from lm_eval_tasks.tasks import TASKS
 from tests.support.runs import FEW, Scripted, right, run
 
 TASK = "zebralogic_generated"

@@ -15,8 +15,8 @@ from lm_eval.tasks import TaskManager, _index
 
 from lm_eval_tasks.cli.compare import FORMATS
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.harness.hook import TASKS
 from lm_eval_tasks.sweeps import sweep
+from lm_eval_tasks.tasks import TASKS
 from tests.support.runs import ROOT
 from tests.support.servers import model_server
 
