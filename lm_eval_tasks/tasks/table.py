@@ -1,6 +1,7 @@
 """Every task and group. `python -m lm_eval_tasks.tasks.table` writes their YAML files."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,10 @@ METHODS = {
 SUITE_TAGS = {"": "logic_suite", "_bon": "logic_suite_bon"}
 REGIMES = ("primitive", "range", "iid")
 
-# A change to a task's prompts, targets or grades raises its version. The others are at 1.
-_RAISED = {
-    2: (
+# A change to a task's prompts, targets or grades raises its version, once in a release. Each list
+# has patterns for the tasks and groups that one release raised.
+_RAISED = (
+    (
         "zebralogic_mc",
         *(
             puzzles + suffix
@@ -40,9 +42,19 @@ _RAISED = {
             for family in ("", *(f"_{family}" for family in PAPER_FAMILIES))
             for regime in ("", *(f"_{regime}" for regime in REGIMES))
         ),
-    )
-}
-VERSIONS = {name: version for version, names in _RAISED.items() for name in names}
+    ),
+    (
+        FRESH,
+        "zebralogic_mc",
+        "zebralogic_frontier",
+        "*_generated*",
+        "*_logiclm*",
+        "mathgap*",
+        "proofwriter_frontier",
+        "proofwriter_twins",
+        *(questions + suffix for questions in QUESTION_SETS for suffix in (*METHODS, "_direct")),
+    ),
+)
 
 File = tuple[str, dict[str, Any]]
 
@@ -51,6 +63,10 @@ def files() -> dict[str, str]:
     """The text of each file, by its path in this folder."""
     every = (*_zebralogic(), *_questions(), *_mathgap(), _fresh_group(), *_frontiers(), *_twins())
     return {path: yaml.safe_dump(content, sort_keys=False) for path, content in every}
+
+
+def _version(name: str) -> int:
+    return 1 + sum(any(fnmatchcase(name, each) for each in patterns) for patterns in _RAISED)
 
 
 def _zebralogic() -> Iterator[File]:
@@ -112,7 +128,7 @@ def _task(folder: str, name: str, method: str, tag: str | None = None, **recipe:
         **({"tag": tag} if tag else {}),
         **({"output_type": "multiple_choice"} if method == "loglikelihood" else {}),
         "recipe": {**recipe, "method": method},
-        "metadata": {"version": VERSIONS.get(name, 1)},
+        "metadata": {"version": _version(name)},
     }
 
 
@@ -121,7 +137,7 @@ def _mathgap_group(name: str, tasks: list[str]) -> File:
         "include": "_group_yaml",
         "group": name,
         "task": tasks,
-        "metadata": {"version": VERSIONS.get(name, 1)},
+        "metadata": {"version": _version(name)},
     }
 
 
@@ -131,7 +147,7 @@ def _fresh_group() -> File:
         "group": FRESH,
         "task": [{"task": name, "logic": own} if own else name for name, own in tasks.items()],
         "aggregate_metric_list": [{"metric": "acc", "weight_by_size": False}],
-        "metadata": {"version": VERSIONS.get(FRESH, 1)},
+        "metadata": {"version": _version(FRESH)},
     }
 
 

@@ -100,6 +100,8 @@ def read_choice(reply: str, options: Sequence[str]) -> str | None:
 
     A `Reply` knows whether it hit its budget. For a bare string, its last words have to tell.
     """
+    if any(reply == option[0] for option in options):  # as a solver gives it: no prose to read
+        return str(reply)
     answer = answer_text(reply).lstrip()
     ran_on = next((o.start for o in openings(answer) if o.certain and o.start), None)
     text = without_markup(answer[:ran_on]).strip()

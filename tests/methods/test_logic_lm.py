@@ -17,12 +17,12 @@ def steps(result):
 @pytest.mark.parametrize(
     ("name", "model", "right"),
     [
-        ("folio", "gpt-4", 142),
-        ("folio", "gpt-3.5-turbo", 108),
-        ("proofwriter", "gpt-4", 597),
-        ("proofwriter", "gpt-3.5-turbo", 440),
-        ("ar_lsat", "gpt-4", 68),
-        ("ar_lsat", "gpt-3.5-turbo", 7),
+        ("folio", "gpt-4", 144),
+        ("folio", "gpt-3.5-turbo", 110),
+        ("proofwriter", "gpt-4", 598),
+        ("proofwriter", "gpt-3.5-turbo", 458),
+        ("ar_lsat", "gpt-4", 73),
+        ("ar_lsat", "gpt-3.5-turbo", 9),
     ],
 )
 def test_recorded_programs(data, recorded, name, model, right):
@@ -31,7 +31,7 @@ def test_recorded_programs(data, recorded, name, model, right):
     result = run(lambda request: replies.get(request.doc["id"], ""), f"{name}_logiclm", logic)
     scores = result.scores
     assert set(scores) - {"acc_corrected"} == {"acc", "solver_acc", "exec_rate", "exec_acc"}
-    assert round(scores["acc"] * len(result.samples)) >= right
+    assert round(scores["acc"] * len(result.samples)) == right
     assert (
         scores["acc"]
         == scores["solver_acc"]

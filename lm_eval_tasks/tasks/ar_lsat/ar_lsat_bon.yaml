@@ -6,4 +6,4 @@ recipe:
   dataset: ar_lsat
   method: best_of_n
 metadata:
-  version: 1
+  version: 2

@@ -5,4 +5,4 @@ recipe:
   dataset: ar_lsat
   method: single_turn
 metadata:
-  version: 1
+  version: 2

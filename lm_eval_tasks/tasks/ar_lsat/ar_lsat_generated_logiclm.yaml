@@ -5,4 +5,4 @@ recipe:
   dataset: ar_lsat
   method: logic_lm
 metadata:
-  version: 1
+  version: 2

@@ -5,4 +5,4 @@ recipe:
   dataset: folio
   method: best_of_n
 metadata:
-  version: 1
+  version: 2

@@ -6,4 +6,4 @@ recipe:
   direct: true
   method: single_turn
 metadata:
-  version: 1
+  version: 2

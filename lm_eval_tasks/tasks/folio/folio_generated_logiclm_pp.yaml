@@ -5,4 +5,4 @@ recipe:
   dataset: folio
   method: logic_lm_pp
 metadata:
-  version: 1
+  version: 2

@@ -5,4 +5,4 @@ recipe:
   dataset: folio
   method: logic_lm
 metadata:
-  version: 2
+  version: 3

@@ -20,4 +20,4 @@ aggregate_metric_list:
 - metric: acc
   weight_by_size: false
 metadata:
-  version: 1
+  version: 2

@@ -7,4 +7,4 @@ task:
 - mathgap_nonlinear
 - mathgap_moved
 metadata:
-  version: 2
+  version: 3

@@ -7,4 +7,4 @@ task:
 - mathgap_nonlinear_iid
 - mathgap_moved_iid
 metadata:
-  version: 2
+  version: 3

@@ -6,4 +6,4 @@ task:
 - mathgap_partwhole_primitive
 - mathgap_nonlinear_primitive
 metadata:
-  version: 2
+  version: 3

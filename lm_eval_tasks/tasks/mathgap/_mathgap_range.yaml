@@ -7,4 +7,4 @@ task:
 - mathgap_nonlinear_range
 - mathgap_moved_range
 metadata:
-  version: 2
+  version: 3

@@ -5,4 +5,4 @@ recipe:
   family: comparison
   method: self_verify
 metadata:
-  version: 1
+  version: 2

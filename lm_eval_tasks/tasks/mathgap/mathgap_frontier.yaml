@@ -5,7 +5,7 @@ recipe:
   family: mixed
   method: frontier
 metadata:
-  version: 1
+  version: 2
   logic:
     levels:
     - 1

@@ -5,4 +5,4 @@ recipe:
   family: mixed
   method: single_turn
 metadata:
-  version: 1
+  version: 2

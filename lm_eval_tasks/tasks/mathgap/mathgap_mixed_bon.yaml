@@ -5,4 +5,4 @@ recipe:
   family: mixed
   method: best_of_n
 metadata:
-  version: 1
+  version: 2

@@ -5,4 +5,4 @@ recipe:
   family: mixed
   method: oracle_verify
 metadata:
-  version: 1
+  version: 2

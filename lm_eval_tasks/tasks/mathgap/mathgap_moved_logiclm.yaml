@@ -5,4 +5,4 @@ recipe:
   family: moved
   method: logic_lm
 metadata:
-  version: 1
+  version: 2

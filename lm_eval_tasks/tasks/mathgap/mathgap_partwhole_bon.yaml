@@ -6,4 +6,4 @@ recipe:
   family: partwhole
   method: best_of_n
 metadata:
-  version: 1
+  version: 2

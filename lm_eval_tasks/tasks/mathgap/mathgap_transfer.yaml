@@ -6,4 +6,4 @@ recipe:
   family: transfer
   method: single_turn
 metadata:
-  version: 2
+  version: 3

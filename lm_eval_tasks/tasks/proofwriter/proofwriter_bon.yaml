@@ -6,4 +6,4 @@ recipe:
   dataset: proofwriter
   method: best_of_n
 metadata:
-  version: 1
+  version: 2

@@ -7,4 +7,4 @@ recipe:
   direct: true
   method: loglikelihood
 metadata:
-  version: 1
+  version: 2

@@ -5,4 +5,4 @@ recipe:
   dataset: proofwriter
   method: logic_lm_pp
 metadata:
-  version: 2
+  version: 3

@@ -5,4 +5,4 @@ recipe:
   dataset: proofwriter
   method: oracle_verify
 metadata:
-  version: 1
+  version: 2

@@ -4,4 +4,4 @@ recipe:
   benchmark: proofwriter_twins
   method: twins
 metadata:
-  version: 1
+  version: 2

@@ -4,7 +4,7 @@ recipe:
   benchmark: zebralogic_generated
   method: frontier
 metadata:
-  version: 1
+  version: 2
   logic:
     sizes:
     - 2x2

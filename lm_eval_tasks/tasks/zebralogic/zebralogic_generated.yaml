@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic_generated
   method: single_turn
 metadata:
-  version: 2
+  version: 3

@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic_generated
   method: best_of_n
 metadata:
-  version: 2
+  version: 3

@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic_generated
   method: checker_feedback
 metadata:
-  version: 2
+  version: 3

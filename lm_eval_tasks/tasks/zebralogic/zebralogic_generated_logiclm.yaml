@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic_generated
   method: logic_lm
 metadata:
-  version: 2
+  version: 3

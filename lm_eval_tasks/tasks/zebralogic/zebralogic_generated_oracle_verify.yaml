@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic_generated
   method: oracle_verify
 metadata:
-  version: 2
+  version: 3

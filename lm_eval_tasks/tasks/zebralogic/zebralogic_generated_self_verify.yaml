@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic_generated
   method: self_verify
 metadata:
-  version: 2
+  version: 3

@@ -4,4 +4,4 @@ recipe:
   benchmark: zebralogic
   method: logic_lm
 metadata:
-  version: 2
+  version: 3
