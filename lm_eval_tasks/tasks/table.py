@@ -55,6 +55,7 @@ _RAISED = (
         *(questions + suffix for questions in QUESTION_SETS for suffix in (*METHODS, "_direct")),
     ),
 )
+LATEST_VERSION = 1 + len(_RAISED)
 
 File = tuple[str, dict[str, Any]]
 

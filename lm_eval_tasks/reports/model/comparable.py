@@ -9,7 +9,7 @@ from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.reports.tables import listed
 from lm_eval_tasks.runs.grading import GradedTask
 from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, SavedTask
-from lm_eval_tasks.tasks.table import VERSIONS
+from lm_eval_tasks.tasks.table import LATEST_VERSION
 
 _PROMPTS_CHECKED = 50
 _NO_EFFECT = {"top_p": 1, "repetition_penalty": 1}
@@ -21,7 +21,7 @@ def check_terms(name: str, tasks: Mapping[str, SavedTask]) -> None:
         raise LogicError(f"{name}: the runs are not of the same task ({_listed(titles)})")
     versions = _versions(tasks)
     # Ours rose for grading alone, which is done again. Of later ones we know nothing.
-    if versions and not set(versions.values()) <= {1, *VERSIONS.values()}:
+    if versions and not set(versions.values()) <= set(range(1, LATEST_VERSION + 1)):
         raise LogicError(f"{name}: the runs differ in the task version ({_listed(versions)})")
     for term, values in _differing({label: task.terms for label, task in tasks.items()}):
         if term == SYSTEM_INSTRUCTION:  # told apart, but not quoted
