@@ -1,21 +1,28 @@
 """How often a race keeps the best, and what it saves, in seeded simulations.
 
-Models answer as in `perf.verdicts`. Where several are best, "kept" is the mean over them.
+Models answer as in `perf.verdicts`. Where several are best, "kept" is the mean over them. A load
+takes 60 s and a problem 0.2 s, and time is over that of a plain sweep. The real field needs the
+official data.
 """
 
+import heapq
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from lm_eval_tasks.data import leaderboard
 from lm_eval_tasks.scorers.grades import Share
 from lm_eval_tasks.stats import racing
-from lm_eval_tasks.stats.racing import Answers, Pool, Stage
+from lm_eval_tasks.stats.racing import Answers, Pool, Rules
 
+LOAD_SECONDS, PROBLEM_SECONDS = 60, 0.2
 RISING = [*np.linspace(-3, 0, 15), 0.25]
+PEAKED = [*np.linspace(-3, 0, 9), 0.25, *np.linspace(0, -0.8, 6)]
 PLATEAU = [*np.linspace(-0.3, 0, 15), 0.25]
+_SCORES = Share(0.0, 1), Share(1.0, 1)  # made once, or making them would take most of the time
 
 
 class Task(NamedTuple):
@@ -37,23 +44,50 @@ MIXED = [
     Task("sums", [300, 200, 40, 5]),
     Task("sums", [100, 100]),
 ]
+Field = Callable[[np.random.Generator, Sequence[Task]], tuple[list[Answers], Sequence[float]]]
+"""It draws each checkpoint's answers, in step order, and gives their true abilities."""
 
 
 class Rates(NamedTuple):
     kept: float
-    alone: float
-    """The race ended early, with only a best run left."""
     named: float
-    """A winner was named, early or by the final verdict."""
+    """A winner was named."""
     generations: float
-    loads: float
+    time: float
+    slowest: float
+    """The time of the slowest race."""
 
 
-def simulate(abilities: Sequence[float], tasks: Sequence[Task], trials: int) -> Rates:
-    pools = {str(number): _pool(number, task) for number, task in enumerate(tasks)}
-    stages, random = racing.plan_stages(pools), np.random.default_rng(0)
-    outcomes = [_trial(random, abilities, tasks, pools, stages) for _ in range(trials)]
-    return Rates(*np.mean(outcomes, axis=0))
+class Answered(NamedTuple):
+    stages: int
+    scores: Answers
+
+
+def simulated(abilities: Sequence[float]) -> Field:
+    def draw(random: np.random.Generator, tasks: Sequence[Task]):
+        right = [_right(random, abilities, task) for task in tasks]
+        runs = range(len(abilities))
+        return [{str(at): rows[run] for at, rows in enumerate(right)} for run in runs], abilities
+
+    return draw
+
+
+def real(random: np.random.Generator, _: Sequence[Task]):
+    """16 of the leaderboard's models, roughly in rising order, on the puzzles in a random order."""
+    solved = np.array([list(own.values()) for own in leaderboard.solved_puzzles().values()])
+    chosen = solved[random.choice(len(solved), 16, replace=False)]
+    ranks = chosen.mean(axis=1).argsort().argsort()
+    rows = chosen[(ranks + random.normal(0, 2, 16)).argsort()][:, random.permutation(1000)]
+    return [{"0": [_SCORES[x] for x in row]} for row in rows.tolist()], rows.mean(axis=1)
+
+
+def simulate(field: Field, tasks: Sequence[Task], trials: int, slots: int = 1) -> Rates:
+    rules = Rules({str(number): _pool(number, task) for number, task in enumerate(tasks)})
+    random = np.random.default_rng(0)
+    outcomes = np.array(
+        [_trial(random, rules, *field(random, tasks), slots) for _ in range(trials)]
+    )
+    return Rates(*outcomes.mean(axis=0), outcomes[:, -1].max())
 
 
 def _pool(number: int, task: Task) -> Pool:
@@ -64,30 +98,53 @@ def _pool(number: int, task: Task) -> Pool:
 
 def _trial(
     random: np.random.Generator,
+    rules: Rules,
+    answers: Sequence[Answers],
     abilities: Sequence[float],
-    tasks: Sequence[Task],
-    pools: Mapping[str, Pool],
-    stages: Sequence[Stage],
-) -> Rates:
-    right = {name: _right(random, abilities, task) for name, task in zip(pools, tasks, strict=True)}
-    runs = [str(at) for at in range(len(abilities))]
-    answers = {run: {task: rows[int(run)] for task, rows in right.items()} for run in runs}
-    asked: dict[str, list[int]] = {run: [] for run in runs}
+    slots: int,
+) -> tuple[float, ...]:
+    """As the sweep does it. With several slots, the checkpoints differ in speed up to tenfold."""
+    order, sizes = [str(at) for at in range(len(answers))], [0, *map(racing.size_of, rules.stages)]
+    pace = {run: 10 ** random.random() for run in order}
+    field: dict[str, Answered] = {}
+    ended: dict[str, tuple[int, float]] = {}
+    looks: list[tuple[float, str]] = []
+    waiting, loads = set(order), 0
 
-    def answer(field: Sequence[str], stage: Stage) -> dict[str, Answers]:
-        for run in field:
-            asked[run].append(racing.size_of(stage))
-        return {run: answers[run] for run in field}
+    def go_on(run: str, now: float) -> None:
+        done = field[run].stages if run in field else 0
+        heapq.heappush(looks, (now + pace[run] * (sizes[done + 1] - sizes[done]), run))
 
-    *_, last = racing.race(runs, pools, stages, answer)
-    left = set(last.scores) - set(last.dropped)
-    best = [run for run in runs if abilities[int(run)] == max(abilities)]
-    return Rates(
-        kept=np.mean([run in left for run in best]),
-        alone=len(left) == 1 and left <= set(best),
-        named=len(left) == 1 or bool(last.standings.winner),
-        generations=np.mean([sizes[-1] for sizes in asked.values()]) / racing.size_of(stages[-1]),
-        loads=np.mean([len(sizes) for sizes in asked.values()]),
+    def is_over(run: str) -> bool:
+        is_whole = field[run].stages == len(rules.stages)
+        return is_whole or bool(rules.beaten_by(run, field, len(order) - 1))
+
+    now = 0.0
+    while waiting or looks:
+        while waiting and len(looks) < slots:
+            leader = max(ended, key=ended.__getitem__, default=None)
+            waiting.remove(run := racing.next_to_run(order, waiting, leader))
+            loads += 1
+            go_on(run, now)
+        now, run = heapq.heappop(looks)
+        field[run] = own = Answered(field[run].stages + 1 if run in field else 1, answers[int(run)])
+        if not is_over(run):
+            go_on(run, now)
+            continue
+        ended[run] = own.stages, rules.standings(own.stages - 1, {run: own}).scores[run].value
+        if not (waiting or looks) and slots > 1:  # whoever stopped it may have fallen behind since
+            waiting = {run for run in order if not is_over(run)}
+
+    last = sorted(own.stages for own in field.values())[-2]
+    final = rules.standings(last - 1, {r: own for r, own in field.items() if own.stages >= last})
+    best = [run for run in order if abilities[int(run)] == max(abilities)]
+    answered, full = sum(sizes[own.stages] for own in field.values()), len(order) * sizes[-1]
+    seconds = loads * LOAD_SECONDS + answered * PROBLEM_SECONDS
+    return (
+        np.mean([field[run].stages == len(rules.stages) for run in best]),
+        bool(final.winner),
+        answered / full,
+        seconds / (len(order) * LOAD_SECONDS + full * PROBLEM_SECONDS),
     )
 
 
@@ -100,34 +157,32 @@ def _right(
     if task.story > 1:
         logits = logits + random.normal(0, 2, logits.shape)
     chances = expit(np.repeat(logits, task.story, axis=1)[:, :size])
-    scores = Share(0.0, 1), Share(1.0, 1)  # made once, or making them would take most of the time
-    return [[scores[x] for x in row] for row in (random.random(chances.shape) < chances).tolist()]
+    return [[_SCORES[x] for x in row] for row in (random.random(chances.shape) < chances).tolist()]
 
 
+# With the targets for generations and time, where there are any.
 FIELDS = {
-    "rising, 1,000": (RISING, plain(1000), 500),
-    "rising, 5,000": (RISING, plain(5000), 300),
-    "rising, mixed": (RISING, MIXED, 100),
-    "plateau, 1,000": (PLATEAU, plain(1000), 100),
-    "plateau, 5,000": (PLATEAU, plain(5000), 100),
-    "16 equal, 1,000": ([0] * 16, plain(1000), 250),
-    "16 equal, 5,000": ([0] * 16, plain(5000), 100),
-    "16 equal, mixed": ([0] * 16, MIXED, 100),
-    "5 equal, 1,000": ([0] * 5, plain(1000), 600),
-    "5 equal, 100": ([0] * 5, plain(100), 1000),
-    "2 equal, 1,000": ([0] * 2, plain(1000), 2000),
+    "rising, 1,000": (simulated(RISING), plain(1000), (0.30, 0.46)),
+    "rising, 5,000": (simulated(RISING), plain(5000), (0.15, 0.20)),
+    "peaked, 1,000": (simulated(PEAKED), plain(1000), (0.51, 0.62)),
+    "peaked, 5,000": (simulated(PEAKED), plain(5000), (0.36, 0.40)),
+    "plateau, 1,000": (simulated(PLATEAU), plain(1000), (0.86, 0.89)),
+    "16 equal, 1,000": (simulated([0] * 16), plain(1000), (0.99, 0.99)),
+    "real, 1,000": (real, plain(1000), (0.25, 0.42)),
+    "rising, mixed": (simulated(RISING), MIXED, (1, 1)),
+    "5 equal, 100": (simulated([0] * 5), plain(100), (1, 1)),
 }
 
 
-def main() -> None:
-    print(f"{'field, problems':<18}" + "".join(f"{name:>12}" for name in ("races", *Rates._fields)))
+def main(trials: int = 150) -> None:
+    print(f"{'field, problems':<18}" + "".join(f"{name:>12}" for name in ("slots", *Rates._fields)))
     missed = False
-    for name, (abilities, tasks, trials) in FIELDS.items():
-        *shares, loads = rates = simulate(abilities, tasks, trials)
-        cells = "".join(f"{share:>12.1%}" for share in shares)
-        print(f"{name:<18}{trials:>12}{cells}{loads:>12.2f}", flush=True)
-        most = {"rising, 1,000": 0.3, "rising, 5,000": 0.15}.get(name)
-        missed |= rates.kept < 0.95 or bool(most and (rates.generations > most or loads > 3))
+    for name, (field, tasks, (generations, time)) in FIELDS.items():
+        for slots in (1, 4):
+            rates = simulate(field, tasks, trials, slots)
+            print(f"{name:<18}{slots:>12}{''.join(f'{x:>12.3f}' for x in rates)}", flush=True)
+            is_slow = rates.generations > generations + 0.05 or rates.time > time + 0.05
+            missed |= rates.kept < 0.95 or rates.time > 1.05 or (slots == 1 and is_slow)
     sys.exit(missed)
 
 

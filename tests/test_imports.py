@@ -11,7 +11,7 @@ PACKAGE = "lm_eval_tasks"
 LAYERS = (
     "errors",
     "digests textfiles secrets progress interrupts text",
-    "solvers",
+    "solvers weights",
     "generators scorers",
     "public stats data options conversation",
     "settings registry",

@@ -4,9 +4,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from lm_eval_tasks.cli.main import printable
 from lm_eval_tasks.cli.rescore import RUN_HELP, add_grading_arguments, reward_model, task_names
-from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.errors import LogicError, printable
 from lm_eval_tasks.reports.formats import markdown, records, terminal
 from lm_eval_tasks.reports.model.comparison import Comparison
 from lm_eval_tasks.reports.sections.race import compare_with_races
@@ -69,9 +68,12 @@ def run(arguments: Namespace) -> int:
 
 
 def report(comparison: Comparison, outputs: Sequence[Path], *, details: bool = False) -> None:
-    # Files first: a reader that closes the pipe, as `head` does, ends the command.
+    write_reports(comparison, outputs)  # first: a reader that closes the pipe ends the command
+    print(printable(terminal.as_text(comparison, details=details)), end="")
+
+
+def write_reports(comparison: Comparison, outputs: Sequence[Path]) -> None:
     for output in outputs:
         content = FORMATS[output.suffix.lower()](comparison)
         with writing(output) as file:
             file.write(content)
-    print(printable(terminal.as_text(comparison, details=details)), end="")

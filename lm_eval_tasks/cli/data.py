@@ -22,7 +22,12 @@ def run(arguments: Namespace) -> int:
     if not arguments.folder:
         raise LogicError(f"name the folder to fill, or set {DATA_VARIABLE}")
     folder = Path(arguments.folder).expanduser()
-    for name in SOURCES:
-        print(fill(folder, name))
+    for name, source in SOURCES.items():
+        try:
+            print(fill(folder, name))
+        except LogicError as error:
+            if not source.optional:
+                raise
+            print(f"left out {name}, which only `compare --published` needs: {error}")
     print(f"Ready. Set {DATA_VARIABLE}={folder.resolve()}")
     return 0

@@ -4,8 +4,8 @@ import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from lm_eval_tasks.cli.main import printable
 from lm_eval_tasks.cli.rescore import task_names, warn
+from lm_eval_tasks.errors import printable
 from lm_eval_tasks.runs.exports import zeroeval as submission
 from lm_eval_tasks.runs.finding import find_run
 from lm_eval_tasks.runs.grading import grade_tasks

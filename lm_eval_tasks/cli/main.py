@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from lm_eval_tasks import __version__
-from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.errors import LogicError, printable
 from lm_eval_tasks.interrupts import is_interrupt, report_interrupt
 
 COMMANDS = {
@@ -58,8 +58,3 @@ def _run(argv: Sequence[str]) -> int:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     status: int = arguments.run(arguments)
     return status
-
-
-def printable(text: str) -> str:
-    """The text with its control characters spelled out, so that it cannot drive a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from lm_eval_tasks.cli.main import printable
-from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.errors import LogicError, printable
 from lm_eval_tasks.progress import progress
 from lm_eval_tasks.runs.finding import find_run
 from lm_eval_tasks.runs.grading import grade_tasks

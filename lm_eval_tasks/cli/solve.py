@@ -10,7 +10,7 @@ from typing import get_args
 
 from tabulate import tabulate
 
-from lm_eval_tasks.cli.main import printable
+from lm_eval_tasks.errors import printable
 from lm_eval_tasks.scorers.thinking import answer_span, answer_text
 from lm_eval_tasks.solvers import zebra
 from lm_eval_tasks.solvers.programs import Language, detect_language, read_program, solve_program

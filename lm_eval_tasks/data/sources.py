@@ -15,6 +15,8 @@ class Source:
     """For a table whose digest at the pinned revision is not confirmed."""
     between: str | None = None
     """For a file that is the part of the download between two such marks."""
+    optional: bool = False
+    """No task needs it, and the data folders of earlier releases lack it."""
 
     def fault(self, name: str, content: bytes) -> str | None:
         """Why the content is not this file, if it is not."""

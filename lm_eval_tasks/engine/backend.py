@@ -58,6 +58,8 @@ Receive = Callable[[Sequence[tuple[Call, Completion]]], None]
 class Backend(ABC):
     streams = False
     """Whether calls can be added while others run. If not, `collect` answers all that are open."""
+    pays = False
+    """Whether a reply costs money once it has been asked for."""
     capacity: int
     """How many calls may be open at once."""
     context: int | None = None

@@ -1,8 +1,9 @@
 """Advance every conversation as soon as its reply or its verdict is there."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from lm_eval_tasks.conversation import Ask, Loglikelihoods, Solve
 from lm_eval_tasks.engine.backend import Backend, Call, Completion
@@ -10,7 +11,7 @@ from lm_eval_tasks.engine.diagnostics import advice
 from lm_eval_tasks.engine.diagnostics.guards import Guards
 from lm_eval_tasks.engine.diagnostics.progress import Progress
 from lm_eval_tasks.engine.diagnostics.tally import Tally
-from lm_eval_tasks.engine.jobs import Job, Workload
+from lm_eval_tasks.engine.jobs import Job, Race, Workload
 from lm_eval_tasks.engine.journal import JournalStore, Store, WriteOnly
 from lm_eval_tasks.engine.queue import CallQueue, loglikelihoods
 from lm_eval_tasks.scorers.programs import ProgramGrade, lost_program
@@ -47,24 +48,51 @@ class Driver:
         self._marker_shows: bool | None = None
         self._in_doubt: list[_Asked] = []
         """Replies whose reading depends on whether any other shows the user's think_end_token."""
-        self._warned_of_budget = False
+        self._warned_of_budget = self._racing = False
 
-    def run(self, works: Sequence[Workload]) -> None:
+    def run(self, works: Sequence[Workload], race: Race | None = None) -> None:
+        self._racing = race is not None
         try:
             with self._solvers:
-                self._advance(works)
+                self._race(works, race) if race else self._answer_all(works)
         except Exception:
+            if self._backend.pays and self._backend.streams and self._queue.busy:
+                logger.warning(
+                    "Stopping, once the requests in flight have ended. Ctrl-C gives them up."
+                )
             self._queue.drain()
             raise
         self._summarize(works)
 
-    def _advance(self, works: Sequence[Workload]) -> None:
+    def _answer_all(self, works: Sequence[Workload]) -> None:
         # Every opening prompt is checked against the context before the model sees any.
         for work in works:
-            self._next_stage(work)
+            self._start(self._enrol(work))
         self._progress.follows_up = self._started < self._progress.problems
         self._warn_of_other_models()
-        while self._backend.max_over_ranks(len(self._unfinished)):
+        self._advance(works, self._unfinished.__len__)
+
+    def _race(self, works: Sequence[Workload], race: Race) -> None:
+        for work in works:
+            self._enrol(work)
+        if race.overlaps:
+            self._start([job for jobs in race.stages for job in jobs])
+        for stage, jobs in enumerate(race.stages):
+            if not race.overlaps:
+                self._start(jobs)
+            self._advance(works, partial(self._any_unfinished, list(jobs)))
+            if not race.goes_on(stage):
+                self._queue.drain()
+                return
+
+    def _any_unfinished(self, jobs: list[Job]) -> bool:
+        """It shortens the list, so that no finished job is looked at twice."""
+        while jobs and jobs[-1] not in self._unfinished:
+            jobs.pop()
+        return bool(jobs)
+
+    def _advance(self, works: Sequence[Workload], unfinished: Callable[[], int]) -> None:
+        while self._backend.max_over_ranks(unfinished()):
             self._warn_of_budget(works)
             self._score_options()
             if self._backend.streams:
@@ -95,13 +123,17 @@ class Driver:
         if self._backend.max_over_ranks(self._queue.busy):
             self._queue.exchange(_WAIT)
 
-    def _next_stage(self, work: Workload) -> None:
+    def _enrol(self, work: Workload) -> Sequence[Job]:
+        """The jobs of its next stage."""
         jobs = next(work.stages, ())
         work.unfinished = len(jobs)
         for job in jobs:
             self._unfinished[job] = (self._started, work)
             self._started += 1
-            self._guards.watch(job)
+        return jobs
+
+    def _start(self, jobs: Sequence[Job]) -> None:
+        self._guards.watch(jobs)
         for job in jobs:
             self._follow(job)
 
@@ -121,7 +153,8 @@ class Driver:
                 return
             job.first_call = job.first_call or calls[0]
             self._asked |= dict.fromkeys(calls, _Asked(job, calls))
-            self._queue.add(calls)
+            # A look waits for whole conversations, so those that have begun go first.
+            self._queue.add(calls, first=self._racing and job.turn > 1)
         elif isinstance(request, Solve):
             self._solvers.submit(job, request)
         elif isinstance(request, Loglikelihoods):
@@ -133,7 +166,7 @@ class Driver:
             self._progress.done += 1
             work.unfinished -= 1
             if not work.unfinished:
-                self._next_stage(work)
+                self._start(self._enrol(work))
 
     def _deliver(self, call: Call, completion: Completion) -> None:
         asked = self._asked.pop(call)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from lm_eval_tasks.conversation import Conversation, Request
 from lm_eval_tasks.engine.backend import Call
@@ -54,3 +54,15 @@ class Workload:
     unfinished: int = 0
     refused: float = 0.0
     """Problems whose opening prompt was refused; in part, if only some samples were."""
+
+
+class Race(Protocol):
+    """An order for a run's jobs, with looks at the results after which the run may stop."""
+
+    stages: Sequence[Sequence[Job]]
+    """The jobs that each stage adds."""
+    overlaps: bool
+    """Whether a stage's jobs may start before the look at the stage before."""
+
+    def goes_on(self, stage: int) -> bool:
+        """Called once all jobs up to that stage have ended, on every rank."""

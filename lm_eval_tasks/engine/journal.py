@@ -35,9 +35,14 @@ _MIGRATIONS = {
 class Journal:
     """Every failure is a LogicError, and leaves the file as it was."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, read_only: bool = False) -> None:
+        """One that is `read_only` takes no lock, and must be of the current format."""
         self.path = folder / FILE_NAME
         with self._errors_explained():
+            if read_only:
+                address = f"{self.path.absolute().as_uri()}?mode=ro&nolock=1"
+                self._db = sqlite3.connect(address, uri=True)
+                return
             folder.mkdir(parents=True, exist_ok=True)
             # Not in write-ahead mode, which does not work between machines.
             self._db = sqlite3.connect(self.path, timeout=_LOCK_WAIT_SECONDS, isolation_level=None)
@@ -145,6 +150,9 @@ class JournalStore:
         self.journal, self._identity, self._former_kwargs = journal, identity, former_kwargs
         self._date_formats = _DATE_FORMAT.findall(chat_template)
         self.found = self.saved = 0
+        self.fallback: JournalStore | None = None
+        """Where to look for what this one lacks."""
+        self.before_saving: Callable[[], None] = lambda: None
 
     def key(self, call: Call, kwargs: dict[str, Any] | None = None) -> bytes:
         parts = (call.problem_id, call.turn, call.sample, self._undated(call.prompt))
@@ -156,21 +164,22 @@ class JournalStore:
         return completion
 
     def save(self, replies: Sequence[tuple[Call, Completion]]) -> None:
+        self.before_saving()
         self.journal.save({self.key(call): reply for call, reply in replies}, self._identity)
         self.saved += len(replies)
 
     def holds_only_others(self, calls: Iterable[Call]) -> bool:
         """Replies of format 1 name no model, so they are known only by the calls that they fit."""
         models = self.journal.models()
-        if not models or self._identity in models:
+        if not models or self._identity in models or self.fallback:
             return False
         return None not in models or not any(map(self._look_up, calls))
 
     def _look_up(self, call: Call) -> Completion | None:
         found = self.journal.find(self.key(call))
         if found is None and (former := self._former_kwargs(call)):
-            return self.journal.find(self.key(call, former))
-        return found
+            found = self.journal.find(self.key(call, former))
+        return self.fallback._look_up(call) if self.fallback and found is None else found
 
     def _undated(self, prompt: Rendered) -> Rendered:
         """Some chat templates write today's date, which must not lose a run at midnight."""

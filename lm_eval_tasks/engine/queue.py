@@ -3,7 +3,7 @@
 import json
 import re
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -46,8 +46,11 @@ class CallQueue:
     def __len__(self) -> int:
         return len(self.waiting) + len(self._open)
 
-    def add(self, calls: Iterable[Call]) -> None:
-        self.waiting.extend(calls)
+    def add(self, calls: Sequence[Call], *, first: bool = False) -> None:
+        if first:
+            self.waiting.extendleft(reversed(calls))
+        else:
+            self.waiting.extend(calls)
 
     def sort(self, key: Callable[[Call], Any]) -> None:
         self.waiting = deque(sorted(self.waiting, key=key))

@@ -1,6 +1,5 @@
 """What makes one model's replies differ from another's."""
 
-import hashlib
 import logging
 import re
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.harness.backends.base import HarnessBackend
 from lm_eval_tasks.secrets import for_digest
+from lm_eval_tasks.weights import Hashes
 
 logger = logging.getLogger(__name__)
 
@@ -22,21 +22,19 @@ _ATTRIBUTES = (
     "base_url", "revision", "peft", "delta", "add_bos_token", "think_end_token",
     "mixed_precision_dtype",
 )  # fmt: skip
-_MODEL_FILE = re.compile(
-    r".*\.(safetensors|bin|pth?|ckpt|distcp|gguf|onnx(\.data|_data)?|engine|nemo|npz|"
-    r"json|model|txt|jinja|tiktoken|py)"
-)
-_NOT_MODEL_FILE = re.compile(r"(optimizer|scheduler|rng_state|scaler|trainer_state|results_).*")
 
 
-def model_identity(backend: HarnessBackend, model_id: str | None) -> str:
+def model_identity(
+    backend: HarnessBackend, model_id: str | None, hashes: Hashes, weights: str | None = None
+) -> str:
     """A digest of the back end, the weights and the arguments that affect output.
 
     With a `model_id`, it leaves out where the model is: its address, and the paths of its files.
+    `weights` is a digest that stands for the weights in memory, and saves reading them.
     """
     model, unknown = backend.model, type(backend) is HarnessBackend
     shown = {name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)}
-    facts = {**backend.model_args, **shown, **backend.facts()}
+    facts = {**backend.model_args, **shown, **backend.facts(weights)}
     facts = for_digest({k: v for k, v in facts.items() if not _HARMLESS.fullmatch(k)})
     paths = {value for value in facts.values() if isinstance(value, str) and value}
     if unknown and not (paths or model_id):
@@ -46,9 +44,7 @@ def model_identity(backend: HarnessBackend, model_id: str | None) -> str:
         )
     # A transformers checkpoint is flat, and the folders in it are other checkpoints.
     pattern = "**/*" if unknown else "*"
-    files = {
-        path: files_digest(Path(path, facts.get("subfolder") or ""), pattern) for path in paths
-    }
+    files = {path: hashes.of(Path(path, facts.get("subfolder") or ""), pattern) for path in paths}
     if not model_id:
         return digest_of(type(model).__qualname__, facts, files)
     placeless = {
@@ -57,20 +53,3 @@ def model_identity(backend: HarnessBackend, model_id: str | None) -> str:
         if key != "base_url" and "://" not in str(value)
     }
     return digest_of(type(model).__qualname__, placeless, model_id)
-
-
-def files_digest(path: Path, pattern: str = "*") -> str | None:
-    """Of a checkpoint's content: sizes and dates can stay the same when the weights change."""
-    try:
-        files = sorted(path.glob(pattern)) if path.is_dir() else [path] if path.is_file() else []
-    except OSError:  # an argument that cannot even be a path
-        return None
-    digest = hashlib.sha256()
-    for file in files:
-        wanted = _MODEL_FILE.fullmatch(file.name) and not _NOT_MODEL_FILE.fullmatch(file.name)
-        if file.is_file() and (wanted or file == path):
-            digest.update(file.name.encode())
-            with file.open("rb") as content:
-                while block := content.read(1 << 24):
-                    digest.update(block)
-    return digest.hexdigest() if files else None

@@ -151,7 +151,7 @@ LOGLIKELIHOOD_TOKENS = Attribute("TemplateAPI", "_loglikelihood_tokens")
 LITELLM = Attribute("LiteLLMChatCompletion", "_litellm")
 TOK_DECODE = Attribute("HFLM", "tok_decode")
 MODEL_GENERATE = Attribute("VLLM SGLangLM", "_model_generate")
-MAX_LENGTH = Attribute("SGLangLM", "_max_length")
+MAX_LENGTH = Attribute("VLLM SGLangLM", "_max_length")
 TENSORRT_ENGINE = Attribute("TRTLLM", "llm")
 CACHE_HOOK = Attribute("HFLM VLLM SGLangLM TRTLLM", "cache_hook")
 THINK_END_TOKEN = Attribute("HFLM VLLM SGLangLM TRTLLM", "think_end_token")
@@ -215,6 +215,13 @@ def stored_arguments(model: object, key: str) -> tuple[object, object]:
 def commit_of(config: object) -> str | None:
     """Of a transformers config that came from the Hub."""
     return getattr(config, "_commit_hash", None)
+
+
+def vllm_commit(model: Any) -> str | None:
+    """Of the weights that its engine loaded from the Hub."""
+    engine = getattr(getattr(model, "model", None), "llm_engine", None)
+    revision = getattr(getattr(engine, "model_config", None), "revision", None)
+    return getattr(revision, "resolved", None) or commit_of(VLLM_CONFIG.of(model))
 
 
 def is_stock(model: Any, method: str) -> bool:

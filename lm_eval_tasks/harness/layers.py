@@ -7,6 +7,7 @@ from typing import Any
 
 from lm_eval_tasks.harness.internals import LOAD_YAML
 from lm_eval_tasks.settings import KEY, Settings, is_setting, logic_in
+from lm_eval_tasks.tasks import ASSIGNMENT, ONLY_OURS
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,16 @@ class Layers:
     """Those of --metadata."""
     outside: dict[str, Any]
     """The other keys of --metadata and --model_args. They may hold a key, and are never saved."""
+    assignment: str | None
+    """The file that says what a sweep wants of this run."""
 
     @classmethod
     def read(cls, config: Mapping[str, Any]) -> "Layers":
         """A `logic` object replaces the file's whole, so the file is read again."""
         merged = dict(config.get("metadata") or {})
         source = Path(merged.pop("config_source", ""))
+        assignment = merged.pop(ASSIGNMENT, None)
+        merged.pop(ONLY_OURS, None)
         load_yaml = LOAD_YAML.get()
         written = (
             load_yaml(source, resolve_func=False).get("metadata") if source.is_file() else None
@@ -36,6 +41,7 @@ class Layers:
             [logic_in(written), logic_in({KEY: config.get(KEY, {})})],
             logic_in(typed),
             {key: value for key, value in merged.items() if not is_setting(key)},
+            assignment,
         )
 
     def settings(self, task: str) -> Settings:

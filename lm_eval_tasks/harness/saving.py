@@ -5,39 +5,45 @@ import logging
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from lm_eval_tasks.engine.decoding import Decoding
-from lm_eval_tasks.engine.journal import Journal, JournalStore, Store, WriteOnly
+from lm_eval_tasks.engine.journal import FILE_NAME, Journal, JournalStore, Store, WriteOnly
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.harness.backends.api import BatchedApi
 from lm_eval_tasks.harness.backends.base import HarnessBackend
 from lm_eval_tasks.harness.cache import own_cache
 from lm_eval_tasks.harness.identity import model_identity
+from lm_eval_tasks.runs.assignment import Assignment
+from lm_eval_tasks.weights import Hashes
 
 logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def open_stores(backend: HarnessBackend, decodings: Sequence[Decoding]) -> Iterator[list[Store]]:
+def open_stores(
+    backend: HarnessBackend, decodings: Sequence[Decoding], assignment: Assignment | None
+) -> Iterator[list[Store]]:
     settings = {(d.options.journal, d.options.journal_batch, d.options.model_id) for d in decodings}
     if len(settings) > 1:
         raise LogicError("the tasks of one run must share journal, journal_batch and model_id")
     folder, batch, model_id = settings.pop()
-    cached, paid = backend.lm is not backend.model, isinstance(backend, BatchedApi)
+    cached, paid = backend.lm is not backend.model, backend.pays
     if not (folder or cached or paid):
         yield []
         return
     if not backend.streams:
         backend.capacity = batch or backend.between_saves
-    identity = model_identity(backend, model_id)
+    hashes = Hashes(assignment.hashes if assignment else None)
+    identify = partial(model_identity, backend, model_id, hashes)
+    identity = identify(assignment.weights if assignment else None)
     with ExitStack() as stack:
         stores: list[Store] = []
         if folder or paid:
             keeping = (
-                _journal(backend, identity, Path(folder))
+                _journal(backend, identity, Path(folder).expanduser(), assignment, identify)
                 if folder
                 else _temporary_journal(backend, identity, decodings)
             )
@@ -48,9 +54,28 @@ def open_stores(backend: HarnessBackend, decodings: Sequence[Decoding]) -> Itera
 
 
 @contextmanager
-def _journal(backend: HarnessBackend, identity: str, folder: Path) -> Iterator[Store]:
-    with Journal(folder.expanduser()) as journal:
+def _journal(
+    backend: HarnessBackend,
+    identity: str,
+    folder: Path,
+    assignment: Assignment | None,
+    identify: Callable[[], str],
+) -> Iterator[Store]:
+    """A sweep gives each model a file of its own, so that its workers never wait for a lock."""
+    apart = folder / identity[:16]
+    written, other = (apart, folder) if assignment else (folder, apart)
+    with ExitStack() as stack:
+        journal = stack.enter_context(Journal(written))
         store = JournalStore(journal, identity, backend.chat_template, backend.former_kwargs)
+        if (other / FILE_NAME).exists():
+            store.fallback = JournalStore(
+                stack.enter_context(Journal(other, read_only=bool(assignment))),
+                identify() if assignment else identity,
+                backend.chat_template,
+                backend.former_kwargs,
+            )
+        if assignment:
+            store.before_saving = assignment.check_weights
         try:
             yield store
         except LogicError as error:

@@ -3,14 +3,17 @@
 import logging
 from collections.abc import Sequence
 from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lm_eval_tasks.engine.diagnostics.progress import Progress
 from lm_eval_tasks.engine.driver import Driver
 from lm_eval_tasks.harness.backends import connect
 from lm_eval_tasks.harness.pitfalls import stray_settings, unused_settings
+from lm_eval_tasks.harness.racer import Racer
 from lm_eval_tasks.harness.saving import open_stores
 from lm_eval_tasks.recipe import settings_in_force
+from lm_eval_tasks.runs.assignment import Assignment
 from lm_eval_tasks.settings import Settings
 
 if TYPE_CHECKING:
@@ -37,9 +40,16 @@ def converse(lm: Any, tasks: Sequence["LogicTask"]) -> None:
     for warning in dict.fromkeys(warnings):
         logger.warning(warning)
 
+    path = tasks[0].layers.assignment
+    assignment = Assignment.read(Path(path)) if path else None
+    race = None
+    if assignment:
+        assignment.check_weights()
+        race = Racer(assignment.race, tasks, backend) if assignment.race else None
+    size = sum(work.size for work in works)
     with (
-        open_stores(backend, [work.decoding for work in works]) as stores,
+        open_stores(backend, [work.decoding for work in works], assignment) as stores,
         closing(backend),
-        closing(Progress(sum(work.size for work in works), shown=lm.rank == 0)) as progress,
+        closing(Progress(size, shown=lm.rank == 0, watched=bool(assignment))) as progress,
     ):
-        Driver(backend, stores, progress).run(works)
+        Driver(backend, stores, progress).run(works, race)

@@ -1,6 +1,6 @@
 """The task class behind every YAML. Its requests have their own type, which reaches the driver."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
@@ -98,6 +98,9 @@ class LogicTask(Task):  # type: ignore[misc]
         internals.TASK_CONFIG.set(self, task_config)
         internals.TASK_INSTANCES.set(self, [])
         self._made: dict[int, Problem] = {}
+        self.asked: Sequence[int] = ()
+        """The places of the problems that the run was to ask, on all ranks."""
+        self._kept: Container[int] | None = None
         self._run_seed: int | None = DEFAULT_RUN_SEED
         self._predict_only = False
         self.chat = ChatFormat()
@@ -140,15 +143,23 @@ class LogicTask(Task):  # type: ignore[misc]
         samples: list[int] | None = None,
     ) -> Iterator[tuple[int, dict[str, Any]]]:
         """Make only the problems that are asked for, and keep `--samples` in the order given."""
-        problems, places = self.test_docs(), self.places(limit, samples)
+        places = self.places(limit, samples)
         if len(places) < world_size:
             raise LogicError(
                 f"{self.task_name}: {len(places)} problems cannot be split over {world_size} ranks"
             )
         for doc_id in range(rank, len(places), world_size):
-            if places[doc_id] not in self._made:
-                self._made[places[doc_id]] = problems[places[doc_id]]
-            yield doc_id, dict(self._made[places[doc_id]])
+            if self._kept is None or places[doc_id] in self._kept:
+                yield doc_id, dict(self.problem(places[doc_id]))
+
+    def problem(self, place: int) -> Problem:
+        if place not in self._made:
+            self._made[place] = self.test_docs()[place]
+        return self._made[place]
+
+    def keep_only(self, places: Container[int]) -> None:
+        """A run that a race has stopped is graded and logged on these."""
+        self._kept = places
 
     def doc_to_text(self, doc: Problem) -> str:
         return str(ChatFormat().render(self._start(doc)[1]))
@@ -174,6 +185,7 @@ class LogicTask(Task):  # type: ignore[misc]
             self.benchmark.set_shots(self.config.num_fewshot or 0)
         template = chat_template if apply_chat_template else None
         self.chat = ChatFormat(system_instruction, template, fewshot_as_multiturn)
+        self.asked, self._kept = self.places(limit, samples), None
         docs = self.doc_iterator(rank=rank, limit=limit, world_size=world_size, samples=samples)
         instances = [
             self.construct_requests(doc, metadata=(self.task_name, doc_id, 1))
@@ -267,6 +279,8 @@ def _converse(lm: Any, requests: list[_Instance]) -> list[str]:
     converse(lm, list({request.task_name: request.task for request in requests}.values()))
     for request in requests:  # log what was really sent
         job, call = request.job, request.job.first_call
+        if call is None:  # a race stopped before its turn
+            continue
         sent = request.task.decoding.as_sent(call.kwargs, job.changes) if call.kwargs else {}
         request.arguments = (call.prompt, sent)
     return [request.job.response for request in requests]

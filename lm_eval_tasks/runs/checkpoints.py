@@ -1,15 +1,12 @@
-"""Checkpoints by name: which ones a pattern means, and at which training step each stands."""
+"""At which training step a checkpoint stands, by its name."""
 
-import glob
 import re
-from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import TypeVar
-
-from lm_eval_tasks.errors import LogicError
 
 T = TypeVar("T")
 _STEP = re.compile(r"(.*(?<![a-z])(?:checkpoint|ckpt|steps?|iter(?:ation)?)[-_=]?)(\d{1,15})", re.I)
+_STAGE = re.compile(r".*(?<![a-z])(?:stage|phase)[-_]?(\d{1,3})", re.I)
 
 
 def step_of(name: str) -> int | None:
@@ -24,29 +21,27 @@ def training_of(name: str) -> str:
 
 def in_step_order(items: Sequence[T], name_of: Callable[[T], str] = str) -> list[T]:
     """Those with a step in its order. The others, such as a base model, keep their places."""
-    steps = {at: step_of(name_of(item)) for at, item in enumerate(items)}
+    steps = dict(enumerate(total_steps(list(map(name_of, items)))))
     order = iter(sorted((step, at) for at, step in steps.items() if step is not None))
     return [items[at if step is None else next(order)[1]] for at, step in steps.items()]
 
 
-def expand(arguments: Iterable[str]) -> list[str]:
-    """Paths, patterns and the names of hosted models, each once."""
-    names = []
-    for argument in arguments:
-        path = Path(argument).expanduser()
-        if path.exists():
-            names.append(str(path))
-        elif re.search(r"[*?[]", argument) and "://" not in argument:
-            found = [Path(match) for match in glob.glob(str(path))]  # noqa: PTH207 (it may be absolute)
-            models = [str(match) for match in found if match.is_dir() or match.suffix == ".gguf"]
-            if not models:
-                raise LogicError(f"no checkpoint matches {argument}")
-            names += sorted(models, key=natural_key)
-        else:
-            names.append(argument)
-    return in_step_order(list(dict.fromkeys(names)))
+def total_steps(names: Sequence[str]) -> list[int | None]:
+    """Where a stage counts its steps anew, as in OLMo's `stage2-step2000`, they are added on."""
+    own = [(_stage_of(name), step_of(name)) for name in names]
+    offsets, reached = {}, -1
+    for stage in sorted({stage for stage, step in own if step is not None}):
+        steps = [step for other, step in own if other == stage and step is not None]
+        offsets[stage] = reached if min(steps) <= reached else 0
+        reached = offsets[stage] + max(steps)
+    return [None if step is None else offsets[stage] + step for stage, step in own]
 
 
 def natural_key(name: str) -> str:
     """Sorts 9 before 10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+
+
+def _stage_of(name: str) -> int:
+    match = _STAGE.match(training_of(name))
+    return int(match[1]) if match else 0

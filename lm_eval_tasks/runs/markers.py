@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from lm_eval_tasks.textfiles import writing
+
 _NAME = "finished.sha256"
 
 
@@ -20,7 +22,12 @@ class FinishedMarker(NamedTuple):
         return cls(fingerprint, int(problems)) if problems.isdigit() else cls(text)
 
     def write(self, folder: Path) -> None:
-        (folder / _NAME).write_text(f"{self.fingerprint} {self.problems or ''}".strip() + "\n")
+        with writing(folder / _NAME) as file:
+            print(f"{self.fingerprint} {self.problems or ''}".strip(), file=file)
+
+    @staticmethod
+    def remove(folder: Path) -> None:
+        (folder / _NAME).unlink(missing_ok=True)
 
     def covers(self, other: "FinishedMarker") -> bool:
         """Whether a run with this marker has every answer that one with the other has."""

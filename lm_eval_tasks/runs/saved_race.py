@@ -39,10 +39,11 @@ class SavedRace:
 
     @property
     def behind(self) -> list[Result]:
-        """Those that did not reach the last stage; none if a plain sweep has finished them all."""
+        """Those short of the last stage that two reached; none if a sweep has finished them all."""
         if {result.answered for result in self.results.values()} <= {0, self.stages[-1]}:
             return []
-        return [result for result in self.results.values() if len(result.scores) < self.reached]
+        shared = sorted(len(result.scores) for result in self.results.values())[-2:]
+        return [r for r in self.results.values() if len(r.scores) < (shared[0] or shared[-1])]
 
     @property
     def answered(self) -> int:

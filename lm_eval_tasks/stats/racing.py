@@ -3,10 +3,10 @@
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from fractions import Fraction
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from lm_eval_tasks.scorers.grades import Score, Share, as_share
 from lm_eval_tasks.stats.intervals import ALPHA
@@ -15,8 +15,9 @@ from lm_eval_tasks.stats.standings import Part, Standings
 FIRST_STAGE = 64
 SMALLEST_STAGE = 16
 LEAST_OF_A_TASK = 8  # every rank of a run needs a problem of each task
-GROWTH = 1.8  # less saves few generations, and each stage loads every model again
+GROWTH = 1.8  # more looks would each need a stricter test
 FEWEST_RIVALS = 4  # so that a small field leaves most of ALPHA to the final verdict
+_LEAN = 1.0
 
 Stage = Mapping[str, Mapping[int, float]]
 """For each task, the places of its problems, each with its weight in the task's score."""
@@ -34,17 +35,64 @@ class Pool(NamedTuple):
     """Of each problem in its benchmark. A task with 0 is run, but decides nothing."""
 
 
-class Look(NamedTuple):
-    """The outcome of a stage."""
-
-    standings: Standings
-    """Of the runs that answered it."""
-    dropped: list[str]
+class Answered(Protocol):
+    @property
+    def stages(self) -> int:
+        """How many the run has answered whole."""
 
     @property
-    def scores(self) -> dict[str, float]:
-        """Best first."""
-        return {run: self.standings.scores[run].value for run in self.standings.ranking}
+    def scores(self) -> Answers: ...
+
+
+class Rules:
+    """What decides a race. Any process that has the same pools comes to the same decisions."""
+
+    def __init__(self, pools: Mapping[str, Pool]) -> None:
+        self.pools, self.stages = pools, plan_stages(pools)
+
+    def standings(self, stage: int, runs: Mapping[str, Answered]) -> Standings:
+        answers = {run: own.scores for run, own in runs.items()}
+        return _standings(self.stages[stage], self.pools, answers)
+
+    def scores(self, run: Answered) -> list[float]:
+        """On each stage that it has answered."""
+        return [self.standings(at, {"": run}).scores[""].value for at in range(run.stages)]
+
+    def beaten_by(self, run: str, field: Mapping[str, Answered], rivals: int) -> str | None:
+        """A rival that is shown to be better, on the last stage that both have answered.
+
+        Any rival could outscore the best by luck at any look, and the level allows for them all.
+        So it does not matter who has come how far. After the last stage nothing is left to save.
+        """
+        own = field[run]
+        if own.stages == len(self.stages):
+            return None
+        shared: dict[int, dict[str, Answered]] = {}
+        for rival, theirs in field.items():
+            if rival != run:
+                shared.setdefault(min(own.stages, theirs.stages), {})[rival] = theirs
+        level = drop_level(rivals, len(self.stages))
+        for stages in sorted(shared, reverse=True):
+            standings = self.standings(stages - 1, {run: own, **shared[stages]})
+            for rival in standings.ranking[: standings.ranking.index(run)]:
+                if standings.difference(rival, run).p / 2 < level:
+                    return rival
+        return None
+
+
+def next_to_run(order: Sequence[str], waiting: Collection[str], leader: str | None) -> str:
+    """The latest checkpoint, and then the one farthest from those tried, but near the leader.
+
+    The sooner a good one has answered, the sooner the others stop.
+    """
+    tried = [at for at, run in enumerate(order) if run not in waiting]
+
+    def promise(at: int) -> tuple[float, int]:
+        gap = min((abs(at - other) for other in tried), default=1)
+        away = 0 if leader is None else abs(at - order.index(leader))
+        return gap / (1 + away) ** _LEAN, at
+
+    return order[max((at for at, run in enumerate(order) if run in waiting), key=promise)]
 
 
 def size_of(stage: Stage) -> int:
@@ -88,32 +136,9 @@ def plan_stages(pools: Mapping[str, Pool]) -> list[Stage]:
     return [_stage(orders, counts(each)) for each in budgets.values()]
 
 
-def drop_level(runs: int, stages: int) -> float:
-    """The one-sided p under which the leader drops a run.
-
-    Any rival could outscore the best by luck, at any look. After the last stage there is no look,
-    as nothing is left to save.
-    """
-    return ALPHA / max(runs - 1, FEWEST_RIVALS) / max(stages - 1, 1)
-
-
-def race(
-    runs: Sequence[str],
-    pools: Mapping[str, Pool],
-    stages: Sequence[Stage],
-    answer: Callable[[Sequence[str], Stage], Mapping[str, Answers]],
-) -> Iterator[Look]:
-    """Until one run is left or the problems are used up. `answer` leaves out a run that fails."""
-    level = drop_level(len(runs), len(stages))
-    for stage in stages:
-        if not (answers := answer(runs, stage)):
-            return
-        standings = _standings(stage, pools, answers)
-        leads = {} if stage is stages[-1] else standings.leads
-        dropped = [run for run, lead in leads.items() if lead.p / 2 < level]
-        yield Look(standings, dropped)
-        if len(runs := [run for run in answers if run not in dropped]) < 2:
-            return
+def drop_level(rivals: int, stages: int) -> float:
+    """The one-sided p under which a rival drops a run."""
+    return ALPHA / max(rivals, FEWEST_RIVALS) / max(stages - 1, 1)
 
 
 def _standings(

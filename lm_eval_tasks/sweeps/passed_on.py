@@ -13,11 +13,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.arguments import Pairs
-from lm_eval_tasks.harness.identity import files_digest
 from lm_eval_tasks.harness.selection import Selection
 from lm_eval_tasks.secrets import secrets_in
-from lm_eval_tasks.settings import KEY, is_setting, logic_in, scoped
+from lm_eval_tasks.settings import logic_in, scoped
 from lm_eval_tasks.textfiles import read_text
+from lm_eval_tasks.weights import Hashes
 
 _SAMPLES = TypeAdapter(dict[str, list[int]])
 _TAKE_PAIRS = ("gen_kwargs", "hf_hub_log_args", "wandb_args", "wandb_config_args", "trackio_args")
@@ -30,12 +30,12 @@ class _Parser(ArgumentParser):
 
 class PassedOn:
     def __init__(self, tasks: Sequence[str], metadata: Mapping[str, Any], rest: Sequence[str]):
-        self.words = [*_naming(tasks, metadata), *rest]
+        self.words, self._rest = [*_naming(tasks, metadata), *rest], rest
 
         parser = _Parser(add_help=False)
         parser.add_argument("--limit", "-L", type=float)
         parser.add_argument("--samples", "-E")
-        self._chosen, self._unlimited = parser.parse_known_args(rest)
+        parser.add_argument("--batch_size", "-b")
         parser.add_argument("--config", "-C")
         parser.add_argument("--include_path")
         for name in _TAKE_PAIRS:
@@ -47,6 +47,7 @@ class PassedOn:
             )
         if known.limit is not None and known.samples:
             raise LogicError("--limit and --samples cannot both be given")
+        self._chosen, self.batch_size = known, known.batch_size
         self.selection = Selection(tasks, known.include_path, metadata)
 
         # lm_eval quotes an option that it does not know, such as --api_key KEY.
@@ -59,7 +60,7 @@ class PassedOn:
         """The options, and the content of the user's files that they lead to, if there are any."""
         tasks = self.selection.own_configs()
         named = _files_in([logic_in(self.selection.metadata), self._chosen.samples, tasks])
-        content = [*map(repr, tasks), *map(files_digest, named)]
+        content = [*map(repr, tasks), *map(Hashes().of, named)]
         return [self.words, *([content] if content else [])]
 
     @property
@@ -67,14 +68,8 @@ class PassedOn:
         logic = logic_in(self.selection.metadata)
         return any("model_id" in settings for settings in (logic, *scoped(logic).values()))
 
-    def on_samples(self, path: Path, settings: Mapping[str, Mapping[str, Any]]) -> list[str]:
-        """The options, with those problems in place of the user's, and settings for each task."""
-        given = self.selection.metadata
-        own = scoped(logic := logic_in(given))
-        own |= {task: {**own.get(task, {}), **more} for task, more in settings.items()}
-        metadata = {key: value for key, value in given.items() if not is_setting(key)}
-        metadata[KEY] = logic | {"tasks": own}
-        return [*_naming(self.selection.names, metadata), *self._unlimited, "--samples", str(path)]
+    def with_metadata(self, more: Mapping[str, Any]) -> list[str]:
+        return [*_naming(self.selection.names, {**self.selection.metadata, **more}), *self._rest]
 
     def places(self, task: Any) -> Sequence[int]:
         """Of the problems that `--limit` or `--samples` leave to one of the selection's tasks."""

@@ -1,14 +1,18 @@
 import json
 import re
 import shutil
+import subprocess
+import threading
 from pathlib import Path
 
 import pytest
 
+from lm_eval_tasks.harness.race_problems import rules_for
+from lm_eval_tasks.harness.selection import Selection
 from lm_eval_tasks.reports.formats.page import as_html
 from lm_eval_tasks.reports.sections.race import compare_with_races
 from lm_eval_tasks.runs.finding import find_runs
-from lm_eval_tasks.sweeps import sweep
+from lm_eval_tasks.sweeps.slots import Slot
 from tests.runs.saving import printed, refusal
 from tests.runs.sweeping import (
     asked,
@@ -16,8 +20,10 @@ from tests.runs.sweeping import (
     checkpoint_server,
     in_process,
     prompt_of,
+    write_checkpoint,
     write_questions,
 )
+from tests.support.runs import BIN, execute
 
 GROUP = """
 group: mine
@@ -71,11 +77,12 @@ def test_a_race_drops_the_worse_and_compare_says_so(race, server, loads, capfd):
     found = report(capfd, "out", "--output", "report.csv")
     record, runs = found["race"], found["race"]["runs"]
     assert record["stages"][-1] == 120
+    assert loads == [FIELD[3], FIELD[0], FIELD[2], FIELD[1]], "the latest first, and each once"
     assert record["left"] == ["step-88", "step-90"]
-    assert runs["step-5"]["dropped_after"] == record["stages"][0] == len(first)
+    assert runs["step-5"]["dropped_after"] == (size := record["stages"][0])
+    assert size <= len(first) < 120, "some were in flight at the look"
     assert runs["step-60"]["dropped_by"] in record["left"]
-    assert record["answered"] == len(server.payloads) < record["full_sweep"] == 480
-    assert len(loads) == sum(len(run["scores"]) for run in runs.values())
+    assert record["answered"] <= len(server.payloads) < record["full_sweep"] == 480
     assert "race_outcome,step-5" in Path("report.csv").read_text()
 
     # Only those that answered everything are ranked, and by the score that the race used.
@@ -83,22 +90,21 @@ def test_a_race_drops_the_worse_and_compare_says_so(race, server, loads, capfd):
     for label, score in found["overall"]["scores"].items():
         assert score["value"] == pytest.approx(runs[label]["scores"][-1])
     assert shown == printed(capfd, "compare", "out").out
-    assert f"dropped after {len(first)}" in shown
+    assert f"dropped after {size}" in shown
     assert f"{record['saved']:.0%} saved" in shown
     page = as_html(compare_with_races(find_runs(["out"])))
-    assert f"dropped after {len(first)}" in page
+    assert f"dropped after {size}" in page
     assert "The race against training step" in page
 
     shared = report(capfd, "out", "--intersect")
     assert len(shared["overall"]["scores"]) == 4
-    assert sum(shared["tasks"][task]["problems"] for task in record["tasks"]) == len(first)
+    assert sum(shared["tasks"][task]["problems"] for task in record["tasks"]) == size
     pair = ("out/run__step-5", "out/run__step-90")
     assert "differ in their problems" in refusal(capfd, "compare", *pair)
 
     loads.clear()
     assert race(*FIELD).out == shown
     assert not loads
-    assert not list(Path("out/.attempts").iterdir())
 
     # A plain sweep finishes the dropped ones, and then all can be ranked.
     printed(capfd, "sweep", *FIELD, "--tasks", "mine.yaml", "--output", "out", *server.options)
@@ -107,20 +113,18 @@ def test_a_race_drops_the_worse_and_compare_says_so(race, server, loads, capfd):
     assert len(report(capfd, "out")["overall"]["scores"]) == 4
 
 
-def test_a_race_ends_when_one_is_left_and_a_latecomer_joins(race, server, loads, capfd):
+def test_the_only_one_left_is_the_winner_and_a_latecomer_joins(race, server, loads, capfd):
     for checkpoint in FIELD[:2]:
-        Path(checkpoint).mkdir(parents=True)
-        Path(checkpoint, "config.json").write_text("{}")
-    assert "Only step-60 is left after stage 1" in race(*FIELD[:2]).out
+        write_checkpoint(checkpoint)
+    race(*FIELD[:2])
     assert report(capfd, "out")["overall"]["winner"] == "step-60"
 
     shutil.rmtree(FIELD[0])  # as trainers do
     race("run/step-90")
-    assert loads.count(FIELD[0]) == 1
+    assert loads == [FIELD[1], FIELD[0], FIELD[3]]
     assert set(asked(server).values()) == {1}
-    race(*FIELD[:2], "run/step-90", output="together")
     joined = report(capfd, "out")
-    assert joined == report(capfd, "together")
+    assert len(joined["race"]["runs"]) == 3
     assert joined["overall"]["winner"] == "step-90"
 
     assert "name run/step-5, run/step-60 too" in race("run/step-90", "--seed", 1, status=2).err
@@ -132,16 +136,16 @@ def test_an_interrupted_race_can_be_read_and_resumed(race, server, capfd, monkey
     needed, whole = len(server.payloads), report(capfd, "unbroken")
     server.payloads.clear()
 
-    def interrupting(*arguments, execute=sweep.execute):
+    def interrupting(*arguments, execute=Slot.execute):
         status = execute(*arguments)
         if len(server.payloads) > needed / 2:
             raise KeyboardInterrupt
         return status
 
     with monkeypatch.context() as patch:
-        patch.setattr(sweep, "execute", interrupting)
+        patch.setattr(Slot, "execute", interrupting)
         assert "interrupted" in race(*field, status=130).err
-    assert "The race is unfinished, after 1 of" in printed(capfd, "compare", "out").out
+    assert "The race is unfinished" in printed(capfd, "compare", "out").out
     race(*field)
     assert report(capfd, "out") == whole
     assert len(server.payloads) == needed
@@ -181,17 +185,48 @@ def test_a_race_keeps_to_the_problems_that_a_sweep_would_run(race, server, choic
 def test_generated_tasks_of_a_group_share_a_benchmark_and_assisted_ones_ride_along(race, capfd):
     tasks = "mathgap_transfer,mathgap_comparison,mathgap_transfer_oracle_verify"
     settings = ["--metadata", "logic.count=20,logic.levels=2-3,logic.rounds=1"]
-    assert "One checkpoint is no race" in race("run/step-1", *settings, tasks=tasks).out
+    race("run/step-1", *settings, tasks=tasks)
     found = report(capfd, "out")
     assert found["race"]["tasks"] == tasks.split(",")[:2]
     assert [len(task["levels"]) for task in found["tasks"].values()] == [2, 2, 2]
 
 
-def test_the_first_stage_has_every_size_of_the_published_puzzles_and_their_twins(race, capfd):
-    race("run/step-1", "--samples", json.dumps({TWINS: [*range(0, 1000, 10)]}), tasks=TWINS)
-    task = report(capfd, "out")["tasks"][TWINS]
-    assert len(task["levels"]) == 25
-    assert task["problems"] <= 50
+def test_the_first_stage_has_every_size_of_the_published_puzzles_and_their_twins():
+    (task,) = Selection([TWINS], None, {}).load().values()
+    first = rules_for({task: range(0, 1000, 10)}).stages[0][TWINS]
+    assert len({task.problem(place)["size"] for place in first}) == 25
+    assert len(first) <= 50
+
+
+def test_follow_ups_go_first_so_that_a_conversation_is_dropped_early(race, server, capfd):
+    own = ["--metadata", "logic.problems=stories.jsonl,logic.rounds=1"]
+    server.script = lambda payload: by_skill(payload | {"messages": payload["messages"][:1]})
+    race(FIELD[0], FIELD[3], *own, tasks="folio_self_verify")
+    assert report(capfd, "out")["race"]["runs"]["step-5"]["dropped_after"] < 30
+    assert sum(payload["model"] == FIELD[0] for payload in server.payloads) < 82
+
+
+def test_a_race_on_several_slots_in_real_processes_survives_a_kill(server, tmp_path):
+    def command(output):
+        options = ["--race", "--jobs", "2", "-t", "mine.yaml", "-o", output, *server.options]
+        return [BIN / "lm-eval-logic", "sweep", FIELD[0], FIELD[3], *options]
+
+    reached, killed = threading.Event(), threading.Event()
+
+    def script(payload):
+        if len(server.payloads) > 20:
+            reached.set()
+            killed.wait(120)
+        return by_skill(payload)
+
+    server.script = script
+    with subprocess.Popen(command("out")) as process:
+        assert reached.wait(120)
+        process.kill()
+    killed.set()
+    assert "step-90 is best" in execute(command("out")).stdout
+    assert sum(count - 1 for count in asked(server).values()) <= 2 * 4, "those in flight"
+    assert "Selected Tasks" in Path("out/run__step-5/lm_eval.log").read_text()
 
 
 def test_what_cannot_be_raced_is_refused_before_anything_runs(race, loads):

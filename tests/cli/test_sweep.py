@@ -5,17 +5,15 @@ import shlex
 import signal
 import subprocess
 import sys
-from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
-from lm_eval_tasks.runs.checkpoints import expand
 from lm_eval_tasks.sweeps import sweep
+from lm_eval_tasks.sweeps.checkpoints import expand
 from lm_eval_tasks.tasks import TASKS
 from tests.runs.saving import KEY, only, printed, refusal, rescored
 from tests.runs.sweeping import (
-    QUICKLY,
     checkpoint_server,
     files_with,
     in_process,
@@ -76,22 +74,6 @@ def test_a_sweep_carries_on_skips_and_resumes(capfd):
 
 
 @pytest.mark.parametrize(
-    ("given", "expected"),
-    [
-        ("data_parallel_size=4", {"data_parallel_size": 4, "pretrained": "run/checkpoint-30"}),
-        ("pretrained=base,peft=@checkpoint", {"pretrained": "base", "peft": "run/checkpoint-30"}),
-    ],
-)
-def test_settings_reach_vllm(capfd, given, expected):
-    options = ["--tasks", TASK, "--output", "out", "--launcher", FAILING, "--model_args", given]
-    lines = printed(capfd, "sweep", "run/checkpoint-30", *options, "-b", "auto", status=1).err
-    command = json.loads(next(line for line in lines.splitlines() if line.startswith("[")))
-    value_of = dict(pairwise(command))
-    assert (value_of["--model"], value_of["-b"]) == ("vllm", "auto")
-    assert json.loads(value_of["--model_args"]) == expected
-
-
-@pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (["run/step-*"], "no checkpoint matches run/step-*"),
@@ -102,10 +84,18 @@ def test_settings_reach_vllm(capfd, given, expected):
         (["m", "--limit", "few"], "--limit"),
         (["http://a/", "http://b/", "-a", "base_url=@checkpoint", *NAMED], "share their replies"),
         (["a/b", "a__b"], "would share the folder"),
-        (["run"], "was not made by a sweep"),
+        (["run/checkpoint-30", "--devices", "0,0"], "names a GPU twice"),
+        (["m", "--devices", "0+1,2"], "the same number"),
+        (["m", "--devices", "cuda:0"], "takes GPU numbers"),
+        (["m", "--jobs", "0"], "--jobs takes"),
+        (["m", "--idle", "5"], "--idle takes"),
+        (["m", "--report-to", "comet"], "--report-to takes"),
+        (["notes"], "was not made by a sweep"),
     ],
 )
 def test_mistakes_are_found_before_anything_runs(capfd, arguments, cause):
+    Path("notes").mkdir()
+    Path("notes/mine.txt").touch()
     assert cause in refusal(capfd, "sweep", *arguments, "--tasks", TASK, "--output", ".")
 
 
@@ -183,7 +173,7 @@ def test_no_key_reaches_any_output(capfd, fails):
         options += ["--model", "local-chat-completions", "-a", "base_url=@checkpoint,model=m"]
         options += ["--gen_kwargs", json.dumps({"extra_headers": {"X-Mine": KEYS["header"]}})]
         address = f"{server.chat['base_url']}?{query}"
-        shown = printed(capfd, "sweep", address, *options, "--launcher", QUICKLY, status=fails)
+        shown = printed(capfd, "sweep", address, *options, status=fails)
     assert server.payloads
     assert "k3y" not in shown.out + shown.err
     assert not files_with("k3y", "out")
@@ -205,7 +195,7 @@ def test_a_connection_error_and_an_unknown_option_show_no_key(capfd):
 
 
 def test_what_a_killed_run_wrote_loses_its_keys_at_the_next_start(capfd):
-    (draft := Path("out/.attempts/m-1/new")).mkdir(parents=True)
+    (draft := Path("out/other/.work/new")).mkdir(parents=True)
     whole = {"config": {"gen_kwargs": {"headers": KEY}}, "configs": {}}
     (draft / "results_1.json").write_text(json.dumps(whole))
     (draft / "results_2.json").write_text(json.dumps(whole)[:-5])

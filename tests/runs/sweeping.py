@@ -1,26 +1,24 @@
 """Sweeps of checkpoints that a local server plays."""
 
 import json
-import shlex
+import struct
 import sys
 import zlib
 from collections import Counter
 from contextlib import contextmanager, redirect_stdout
-from functools import cache, partialmethod
+from functools import cache
 from pathlib import Path
 
 import pytest
 from lm_eval.__main__ import cli_evaluate
-from lm_eval.tasks import TaskManager, _index
+from lm_eval.tasks import _index
 
 from lm_eval_tasks.cli.compare import FORMATS
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.sweeps import sweep
+from lm_eval_tasks.sweeps.slots import Slot
 from lm_eval_tasks.tasks import TASKS
-from tests.support.runs import ROOT
 from tests.support.servers import model_server
 
-QUICKLY = shlex.join([sys.executable, str(ROOT / "tests/runs/launcher.py")])
 _read_once = cache(_index.load_yaml)
 
 
@@ -33,22 +31,21 @@ def in_process(*, page=False):
     """Run the harness's command line here, as its import is slow. Yields the models loaded."""
     loads = []
 
-    def execute(command, secrets):
+    def execute(slot, command, hear):
         arguments = command[command.index("lm_eval") :]
-        loads.append(json.loads(arguments[arguments.index("--model_args") + 1])["model"])
+        given = json.loads(arguments[arguments.index("--model_args") + 1])
+        loads.append(given.get("peft") or given.get("pretrained") or given["model"])
         with pytest.MonkeyPatch.context() as patch, redirect_stdout(sys.stderr):
             patch.setattr(sys, "argv", arguments)
-            quick = partialmethod(TaskManager.__init__, include_defaults=False)
-            patch.setattr(TaskManager, "__init__", quick)
             try:
                 cli_evaluate()
-            except LogicError as error:
-                print(error)
+            except (LogicError, OSError) as error:
+                hear(str(error))
                 return 1
         return 0
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sweep, "execute", execute)
+        patch.setattr(Slot, "execute", execute)
         patch.setattr(_index, "load_yaml", _read_for_index)
         if not page:  # it would take most of the time
             patch.setitem(FORMATS, ".html", lambda _: "")
@@ -98,3 +95,32 @@ def by_skill(payload):
 def files_with(secret, folder):
     files = filter(Path.is_file, Path(folder).rglob("*"))
     return [path for path in files if secret.encode() in path.read_bytes()]
+
+
+def write_checkpoint(folder, weights="1"):
+    (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
+    (folder / "config.json").write_text("{}")
+    (folder / "tokenizer.json").write_text("{}")
+    (folder / "pytorch_model.bin").write_text(weights)
+
+
+def by_weights(payload):
+    """As `by_skill`, with the skill that the checkpoint's weights file holds."""
+    skill = Path(payload["model"], "pytorch_model.bin").read_text()
+    return by_skill(payload | {"model": f"-{skill}"})
+
+
+def wandb_history(path):
+    """The rows of a small offline run. Its file is a LevelDB log, with a header of 7 bytes."""
+    from wandb.proto.wandb_internal_pb2 import Record
+
+    content, at, data = path.read_bytes(), 7, b""
+    while (at := at + (left if (left := -at % 32768) < 7 else 0)) + 7 <= len(content):
+        length, kind = struct.unpack_from("<HB", content, at + 4)
+        data, at = data + content[at + 7 : at + 7 + length], at + 7 + length
+        if kind in (1, 4):  # whole, or the last part
+            record, data = Record.FromString(data), b""
+            if items := record.history.item:
+                yield {
+                    item.key or item.nested_key[0]: json.loads(item.value_json) for item in items
+                }

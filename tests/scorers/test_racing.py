@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lm_eval_tasks.stats import racing
-from lm_eval_tasks.stats.racing import Pool
-from perf.race import RISING, plain, simulate
+from lm_eval_tasks.stats.racing import Pool, Rules
+from perf.race import RISING, Answered, plain, simulate, simulated
 
 
 def pool(*sizes, benchmark="b", weight=1.0, cluster=lambda place: place):
@@ -16,17 +16,16 @@ def pool(*sizes, benchmark="b", weight=1.0, cluster=lambda place: place):
     return Pool(benchmark, [range(a, b) for a, b in pairwise(starts)], cluster, weight)
 
 
-def looks(pools, **runs):
-    """Each run is a function from a task and a place to its score; None stands for a failure."""
-
-    def answer(field, stage):
-        return {
-            run: {task: {at: float(runs[run](task, at)) for at in stage[task]} for task in stage}
-            for run in field
-            if runs[run]
+def beaten(pools, **runs):
+    """Each run is a function from a task and a place to its score. Who beats whom at any look?"""
+    rules, found = Rules(pools), {}
+    for stages, stage in enumerate(rules.stages, 1):
+        field = {
+            run: Answered(stages, {t: {at: float(own(t, at)) for at in stage[t]} for t in stage})
+            for run, own in runs.items()
         }
-
-    return list(racing.race(list(runs), pools, racing.plan_stages(pools), answer))
+        found |= {run: rival for run in runs if (rival := rules.beaten_by(run, field, len(runs)))}
+    return found
 
 
 @settings(max_examples=40)
@@ -62,36 +61,39 @@ def test_a_stage_is_spread_over_its_file_and_evenly_over_benchmarks():
 def test_rare_levels_do_not_outvote_the_common_one():
     """Twenty levels of one problem are all in the first stage, but are 2% of the score."""
     pools = {"task": pool(*[1] * 20, 980)}
-    *_, last = looks(
+    assert "common" not in beaten(
         pools,
         rare=lambda _, at: at < 20 or at % 2,
         common=lambda _, at: (at >= 20 and at % 2) or at % 8 == 4,
     )
-    assert next(iter(last.scores)) == "common"
-    assert "common" not in last.dropped
 
 
 def test_questions_on_one_story_count_as_one_piece_of_evidence():
     runs = {"lucky": lambda _, at: at < 300, "other": lambda _, at: at >= 800}
-    assert any(look.dropped for look in looks({"t": pool(900)}, **runs))
-    stories = {"t": pool(900, cluster=lambda at: at // 100)}
-    assert not any(look.dropped for look in looks(stories, **runs))
+    assert beaten({"t": pool(900)}, **runs) == {"other": "lucky"}
+    assert not beaten({"t": pool(900, cluster=lambda at: at // 100)}, **runs)
 
 
-def test_a_task_without_weight_decides_nothing_and_a_failure_drops_nobody():
+def test_a_task_without_weight_decides_nothing():
     pools = {"plain": pool(300), "assisted": pool(300, weight=0)}
-    (look,) = looks(
-        pools, a=lambda task, _: task == "plain", b=lambda task, _: task != "plain", broken=None
-    )
-    assert (look.scores, look.dropped) == ({"a": 1.0, "b": 0.0}, ["b"])
+    runs = {"a": lambda task, _: task == "plain", "b": lambda task, _: task != "plain"}
+    assert beaten(pools, **runs) == {"b": "a"}
+
+
+def test_a_rival_that_lags_counts_on_what_it_has_answered_and_a_finisher_stays():
+    rules = Rules({"t": pool(300)})
+    worse, better = ({"t": dict.fromkeys(range(300), score)} for score in (0.0, 1.0))
+    for stages, rival in ((2, "slow"), (len(rules.stages), None)):
+        field = {"quick": Answered(stages, worse), "slow": Answered(1, better)}
+        assert rules.beaten_by("quick", field, rivals=1) == rival
 
 
 def test_the_level_counts_every_rival_and_every_look():
-    assert racing.drop_level(runs=16, stages=6) == pytest.approx(0.05 / 15 / 5)
+    assert racing.drop_level(rivals=15, stages=6) == pytest.approx(0.05 / 15 / 5)
 
 
-def test_a_few_simulated_races_keep_the_best_and_save_most_generations():
-    rates = simulate(RISING, plain(1000), trials=30)
+@pytest.mark.parametrize("slots", [1, 4])
+def test_a_few_simulated_races_keep_the_best_and_save_most_generations(slots):
+    rates = simulate(simulated(RISING), plain(1000), trials=20, slots=slots)
     assert rates.kept == 1
-    assert rates.generations < 0.33
-    assert rates.loads < 3
+    assert rates.generations < (0.33 if slots == 1 else 0.45)

@@ -40,8 +40,9 @@ class Sandbox(ImmutableSandboxedEnvironment):
     def __init__(self) -> None:
         super().__init__(undefined=StrictUndefined, keep_trailing_newline=True)
         del self.filters["random"], self.globals["lipsum"]  # a run must be repeatable
-        self.filters = {name: self._metered(name, f) for name, f in self.filters.items()}
-        self.tests = {name: self._metered(name, test) for name, test in self.tests.items()}
+        tables: list[dict[str, Any]] = [self.filters, self.tests]
+        for table in tables:
+            table |= {name: self._metered(name, f) for name, f in table.items()}
         # Asking for the context keeps Jinja from working out constants as it compiles.
         self.filters[_COUNT] = pass_context(lambda _, value: self._counted(value))
         self.reset()

@@ -14,9 +14,8 @@ class Guards:
     def __init__(self) -> None:
         self._first: list[Job] = []
 
-    def watch(self, job: Job) -> None:
-        if len(self._first) < FIRST_PROBLEMS:
-            self._first.append(job)
+    def watch(self, jobs: Sequence[Job]) -> None:
+        self._first += jobs[: FIRST_PROBLEMS - len(self._first)]
 
     def check(self, work: Workload, job: Job, opening: Sequence[Completion]) -> None:
         """Called with the replies to each opening prompt, once they are counted."""

@@ -8,12 +8,14 @@ from collections import deque
 from tqdm import tqdm
 
 LINE_SECONDS = 30
-_BAR_SECONDS = 0.2
+_BAR_SECONDS, _WATCHED_SECONDS = 0.2, 2
 
 
 class Progress:
-    def __init__(self, problems: int, *, shown: bool = True) -> None:
+    def __init__(self, problems: int, *, shown: bool = True, watched: bool = False) -> None:
+        """A run is `watched` by a sweep, which reads its lines and draws the bars."""
         self.problems, self._shown = problems, shown
+        self._line_seconds = _WATCHED_SECONDS if watched else LINE_SECONDS
         self.done = self.tokens = self.generated = self.saved = 0
         self.follows_up = False
         """Replies have led to further requests, so more may come than are waiting."""
@@ -40,7 +42,7 @@ class Progress:
             self._bar.close()
 
     def _keep_writing(self) -> None:
-        while not self._closed.wait(_BAR_SECONDS if self._bar else LINE_SECONDS):
+        while not self._closed.wait(_BAR_SECONDS if self._bar else self._line_seconds):
             if self._news:
                 self._write(self._news.pop())
 

@@ -27,6 +27,7 @@ _THREAD = "lm-eval-logic request"
 class BatchedApi(HarnessBackend):
     """For a user's subclass that generates or reads replies in its own way."""
 
+    pays = True
     seed_key: str | None = "seed"
     # The harness runs only requests with equal settings concurrently, so problems share seeds.
     seeds_by = "sample"
@@ -161,10 +162,6 @@ class Api(BatchedApi):
 
     def drain(self, receive: Receive) -> None:
         self._client.stopping.set()
-        if self._in_flight:
-            logger.warning(
-                "Stopping, once the requests in flight have ended. Ctrl-C gives them up."
-            )
         while self._in_flight:
             receive(self._take(None)[0])
 

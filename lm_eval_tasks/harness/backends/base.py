@@ -21,6 +21,7 @@ Listener = Callable[[str, tuple[Any, ...], Any], None]
 UNLIMITED = 2**31
 # The only generation settings that these classes read.
 _SUPPORTED_KWARGS = {"GGUFLM": ("until",), "WatsonxLLM": (), "NeMoLM": ("until", "max_gen_toks")}
+_BAD_ARGUMENT = {"TypeError", "ValueError", "VLLMValidationError"}
 
 
 class HarnessBackend(Backend):
@@ -51,7 +52,7 @@ class HarnessBackend(Backend):
         """The source of the model's chat template, where the back end can see it."""
         return str(getattr(self.tokenizer, "chat_template", None) or "")
 
-    def facts(self) -> dict[str, Any]:
+    def facts(self, weights: str | None) -> dict[str, Any]:
         """What the model object tells of itself: there are no --model_args in the Python API."""
         own = vars(self.model)
         names = ("pretrained", "model", "model_name")
@@ -162,9 +163,10 @@ def _blaming_settings(calls: Sequence[Call]) -> Iterator[None]:
     """An error that names a generation setting is the user's mistake, and needs no traceback."""
     try:
         yield
-    except (TypeError, ValueError) as error:
+    except Exception as error:
+        kinds = {kind.__name__ for kind in type(error).__mro__}
         named = set(re.findall(r"\w+", str(error)))
-        if isinstance(error, LogicError) or not any(named & call.kwargs.keys() for call in calls):
+        if not (kinds & _BAD_ARGUMENT and any(named & call.kwargs.keys() for call in calls)):
             raise
         raise LogicError(f"--gen_kwargs: {excerpt(str(error))}") from None
 

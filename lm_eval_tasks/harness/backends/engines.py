@@ -11,6 +11,7 @@ from lm_eval_tasks.engine.chat import Rendered
 from lm_eval_tasks.harness import internals
 from lm_eval_tasks.harness.backends.base import UNLIMITED, HarnessBackend
 from lm_eval_tasks.harness.backends.bodies import from_engine, from_sglang
+from lm_eval_tasks.weights import hub_commit
 
 
 class Engine(HarnessBackend):
@@ -21,6 +22,17 @@ class Engine(HarnessBackend):
     def raw_generate(self) -> tuple[Any, str]:
         """The method that returns the engine's raw outputs, and its owner."""
         return self.model, internals.MODEL_GENERATE.name
+
+    def facts(self, weights: str | None) -> dict[str, Any]:
+        facts = super().facts(weights)
+        commit = self._commit(facts)
+        return facts | ({"commit": commit} if commit else {})
+
+    def _commit(self, facts: Mapping[str, Any]) -> str | None:
+        """Of a model from the Hub, which the engine has just downloaded or found in the cache."""
+        name = facts.get("model") or facts.get("model_path") or self.model_args.get("pretrained")
+        revision = facts.get("revision") or self.model_args.get("revision")
+        return hub_commit(str(name), revision and str(revision), None, ask=False) if name else None
 
     @abstractmethod
     def read(self, output: Any) -> Completion: ...

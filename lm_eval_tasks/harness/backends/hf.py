@@ -30,12 +30,12 @@ class Hf(HarnessBackend):
         ends = getattr(self._defaults, "eos_token_id", None)
         self._ends = {model.eot_token_id, *(ends if isinstance(ends, list) else [ends])}
 
-    def facts(self) -> dict[str, Any]:
+    def facts(self, weights: str | None) -> dict[str, Any]:
         network = self.model.model
         return {
             "name": network.name_or_path,
             "commit": internals.commit_of(network.config),
-            "weights": _weights_digest(network),
+            "weights": weights or _weights_digest(network),
             "defaults": str(self._defaults),
         }
 

@@ -22,21 +22,37 @@ class BatchedVllm(Engine):
     context_setting = "max_model_len"
 
     def __init__(self, lm: Any, model: Any, model_args: Mapping[str, Any]) -> None:
+        if (internals.MAX_LENGTH.of(model) or 0) < 0:  # "fit the memory": only the engine knows
+            setattr(model, internals.MAX_LENGTH.name, None)
         super().__init__(lm, model, model_args)
         self.seed = int(model.model_args["seed"])
         if model.data_parallel_size > 1:
             self.between_saves = 4096 * int(model.data_parallel_size)
 
-    def facts(self) -> dict[str, Any]:
+    def facts(self, weights: str | None) -> dict[str, Any]:
         lora = getattr(self.model.lora_request, "lora_path", None)
-        commit = internals.commit_of(internals.VLLM_CONFIG.of(self.model))
-        return {"lora": lora, "commit": commit} | super().facts()
+        return {"lora": lora, "commit": None} | super().facts(weights)
+
+    def _commit(self, facts: Mapping[str, Any]) -> str | None:
+        return internals.vllm_commit(self.model) or super()._commit(facts)
 
     def read(self, output: Any) -> Completion:
         return from_request_output(output)
 
     def warnings(self, decoding: Decoding) -> Iterator[str]:
         yield from super().warnings(decoding)
+        given = self.model.model_args
+        is_own = not (given.get("tokenizer") or given.get("tokenizer_revision"))
+        if is_own and given.get("revision") not in (None, "main"):
+            yield (
+                "The vllm back end takes the tokenizer and the chat template of the revision main: "
+                f"add tokenizer_revision={given['revision']} to --model_args."
+            )
+        if self.model.data_parallel_size > 1:
+            yield (
+                "With data_parallel_size the harness starts its engines anew for every turn of a "
+                "conversation. `vllm serve --data-parallel-size` with local-completions loads once."
+            )
         if decoding.chat.template and self._overrides_thinking_default():
             yield (
                 "Without enable_thinking in --model_args, the vllm back end does not keep this "

@@ -106,18 +106,17 @@ def _rank(result: Result) -> tuple[int, list[float]]:
 def _story(race: SavedRace) -> Iterator[str]:
     stages, dropped = len(race.stages), sum(bool(r.dropped_by) for r in race.results.values())
     if not race.ended:
-        yield f"The race is unfinished, after {race.reached} of {stages} stages: run it again."
+        yield "The race is unfinished: run it again."
     elif stages == 1:
-        yield "There are too few problems for more than one stage."
-    elif len(race.results) == 1:
-        yield "One checkpoint is no race: it stops after the first stage, until another joins."
-    elif race.left:
-        alone = f"Only {race.left[0]} is left after stage {race.reached} of {stages}."
-        yield alone if len(race.left) == 1 else f"{listed(race.left, 4)} went to the end."
+        yield "There are too few problems to drop any checkpoint early."
+    elif race.left and race.reached == stages:
+        yield f"{listed(race.left, 4)} answered all {race.stages[-1]:,} problems."
+    elif race.left:  # release 0.2 stopped when one was left
+        yield f"Only {race.left[0]} is left after stage {race.reached} of {stages}."
     if dropped:
         yield (
-            f"{dropped} of {len(race.results)} dropped out, shown to be worse; the best does so in "
-            f"at most {ALPHA:.0%} of races."
+            f"{dropped} of {len(race.results)} were shown to be worse, and dropped. The chance that "
+            f"a race drops the best checkpoint is at most {ALPHA:.0%}."
         )
     yield (
         f"It took {counted(race.answered, 'answer')} of the {race.full_sweep:,} of a full sweep"
@@ -130,9 +129,9 @@ def _outcome(race: SavedRace, result: Result) -> str:
         return f"dropped after {_last_size(race, result):,}"
     if result.failed:
         return f"failed in stage {len(result.scores) + 1}"
-    if not race.ended:
-        return "still in"
-    return "finished" if race.reached == len(race.stages) else "left alone"
+    if len(result.scores) == len(race.stages):
+        return "finished"
+    return "left alone" if race.ended else "still in"
 
 
 def _last_size(race: SavedRace, result: Result) -> int:
