@@ -51,14 +51,15 @@ class Loglikelihoods:
 class Solve:
     """Answered with the ProgramGrade of the solver-in-the-loop scorer."""
 
-    program: Program | str
-    """As `read_program` gives it, or a text that holds it."""
+    program: str
     problem: Problem
     language: Language
+    read: Program | None = None
+    """The program as `read_program` gave it, which saves reading its text again."""
 
     def run(self) -> ProgramGrade:
-        if isinstance(self.program, Program):
-            return grade_program(self.program, self.problem)
+        if self.read:
+            return grade_program(self.read, self.problem)
         return score_program(self.program, self.problem, self.language)
 
 

@@ -103,7 +103,7 @@ class LogicLM(Method[Formalizable]):
             problem=problem.get("context", ""),
             cut_off=reply.cut_off,
         )
-        solved = yield Solve(program, problem, language)
+        solved = yield Solve(program.text, problem, language, program)
         verdict = solved.verdict
         notes = {
             "round": number,

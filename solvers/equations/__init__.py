@@ -14,7 +14,4 @@ def run_equations(text: str, *, cut_off: bool | None = None) -> "programs.Verdic
 def extract_equations(reply: str, *, cut_off: bool | None = None) -> str:
     """The model's own program as it is solved, or "" if there is none."""
     program = programs.read_program(reply, "equations", cut_off=cut_off)
-    is_example = program.fault and program.fault.reason == "repeated example"
-    return (
-        "" if is_example or program.fault == programs.reading.program.NO_PROGRAM else program.text
-    )
+    return "" if program.fault and program.fault.reason == "repeated example" else program.text

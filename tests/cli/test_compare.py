@@ -141,7 +141,7 @@ def test_another_prompt_or_version_is_refused(tmp_path, capsys, templated):
     edit_first_sample(tmp_path / "b", reword)
     assert "differ in their prompts: zebra-s0-2x2-0" in refusal(capsys, "compare", tmp_path)
     edit_results(tmp_path / "b", lambda r: r["configs"][TASK]["metadata"].update(version=99))
-    assert "task version (2 in a, 99 in b)" in refusal(capsys, "compare", tmp_path)
+    assert "task version (3 in a, 99 in b)" in refusal(capsys, "compare", tmp_path)
 
 
 def test_budget_decoding_and_templates_are_flagged(tmp_path, capsys):

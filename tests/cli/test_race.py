@@ -162,7 +162,7 @@ def test_a_failed_checkpoint_is_not_called_worse_and_gets_another_try(race, serv
     refused = next(prompt for _, prompt in asked(server) if "stories" in prompt)
     server.script = lambda payload: 400 if prompt_of(payload) == refused else by_skill(payload)
     race(FIELD[0], *FIELD[2:])
-    assert report(capfd, "out")["race"]["left"] == ["step-88", "step-90"]
+    assert not any(run["failed"] for run in report(capfd, "out")["race"]["runs"].values())
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def steps(result):
         ("folio", "gpt-3.5-turbo", 110),
         ("proofwriter", "gpt-4", 598),
         ("proofwriter", "gpt-3.5-turbo", 458),
-        ("ar_lsat", "gpt-4", 73),
+        ("ar_lsat", "gpt-4", 72),
         ("ar_lsat", "gpt-3.5-turbo", 9),
     ],
 )

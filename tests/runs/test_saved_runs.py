@@ -98,6 +98,6 @@ def test_released_runs_compare_with_a_new_one(released, tmp_path, capsys):
     for task in tasks:
         flags = report["tasks"][task]["flags"]
         (flag,) = (flag for flag in flags if not flag.startswith("a partial run"))
-        assert flag.startswith("the task version differs (1 in a and b, 2 in mock)")
+        assert flag.startswith("the task version differs (1 in a and b, 3 in mock)")
         assert flag.endswith("run the older one again" if "logiclm" in task else "graded again")
     assert "Reply length (characters)" in figures(written["html"])["Reply length against depth"]

@@ -21,7 +21,9 @@ from lm_eval_tasks.errors import LogicError
 
 _LABEL = re.compile(r"\(?([A-Za-z])(?:\)\s*|[.:]\s+)(?=\S)")
 _BRACKETED_LABEL = re.compile(r"(?<![^\s,;|])\(?([A-Za-z])\)")
-_OPTION_COLUMN = re.compile(r"(?:(?:option|choice)s?_?)?([a-z])|(?:option|choice)s?_?(\d\d?)")
+_OPTION_COLUMN = re.compile(
+    r"(?!(?:option|choice)s$)(?:(?:option|choice)s?_?)?([a-z])|(?:option|choice)s?_?(\d\d?)"
+)
 _LETTER = re.compile(r"(?:option )?\(?([a-z])[).:]?", re.IGNORECASE)
 _INDEX = re.compile(r"(\d{1,2})(?:[.,]0+)?")
 _BARE_LIST = re.compile(r"\[[-\d.,\s]*\]")
@@ -173,7 +175,7 @@ def _has_options(row: Row) -> bool:
 
 
 def _option_columns(row: Row) -> Mapping[str, Any] | list[Any]:
-    named = [column for column in row.cells if column in row.names and len(column) == 1]
+    named = [column for column in row.cells if row.names.get(column) and len(column) == 1]
     matches = [
         match for column in named or row.cells if (match := _OPTION_COLUMN.fullmatch(column))
     ]

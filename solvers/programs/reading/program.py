@@ -33,7 +33,10 @@ _FAULTS = {
         "this is the prompt's worked example. Write the program for the last problem.",
     ),
 }
-NO_PROGRAM = NoVerdict("syntax", "the reply holds no program.").verdict
+_NO_PROGRAM = NoVerdict("syntax", "the reply holds no program.").verdict
+_NO_EQUATIONS = NoVerdict(
+    "syntax", "the reply holds no program for this problem. Write `Equations:` and `Query:`."
+).verdict
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200d\u2060]")
 _DASHES = ("-", "–")
 _MINUS_FOR_NOT = re.compile(r"(?:^|[(\[>&|.∧∨→↔⊕]|\b[u-z] ) *- *[A-Za-z(∀∃]")
@@ -90,7 +93,9 @@ def read_program(
     whole, is_patch = choose(rows, language, examples.repeated_by, cut_off)
     draft = trimmed(whole, language)
     if not any(section.title or section.rows for section in draft):
-        return Program(language, fault=NO_PROGRAM, text=text.strip()[:MAX_ECHO].strip())
+        if language == "equations":  # its own arithmetic, shown back, would invite more of it
+            return Program(language, fault=_NO_EQUATIONS)
+        return Program(language, fault=_NO_PROGRAM, text=text.strip()[:MAX_ECHO].strip())
     passed = {origins[number - 1] for number in _passed_over(rows, whole, draft, language)}
     program = replace(_numbered(draft, language, origins), passed_over=sorted(passed))
     if len(program.text) > layout.max_program:
