@@ -50,9 +50,7 @@ def launch_cost(bench: Bench) -> float:
     launch = (cpu_seconds(bench.sweep("serial", FIELD)) - one) / (CHECKPOINTS - 1)
     saving = ["--log_samples", "--output_path", bench.folder / "stock"]
     stock = cpu_seconds([BIN / "lm_eval", *bench.options, "--model_args", "model=m-1", *saving])
-    print(
-        f"A launch takes {launch:.1f} CPU s, and the stock command {stock:.1f}: {launch / stock:.2f}"
-    )
+    print(f"A launch takes {launch:.1f} CPU s, the stock command {stock:.1f}: {launch / stock:.2f}")
     return launch / stock
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lm_eval_tasks.harness import console, internals
-from lm_eval_tasks.tasks import ONLY_OURS, TASKS
+from lm_eval_tasks.tasks import SWEEP, TASKS
 
 
 def extend_task_manager() -> None:
@@ -28,8 +28,10 @@ def extend_task_manager() -> None:
         paths = list(given) if isinstance(given, (list, tuple)) else [given] if given else []
         ours[:] = _task_folders()
         call.arguments["include_path"] = [*ours, *paths]
-        if metadata and metadata.get(ONLY_OURS):  # indexing the others is most of a launch
-            call.arguments["include_defaults"] = False
+        if worker := (metadata or {}).get(SWEEP):
+            internals.start_quickly(needs_torch=not (worker["hosted"] and worker["only_ours"]))
+            if worker["only_ours"]:  # indexing the others is half of a launch
+                call.arguments["include_defaults"] = False
         if metadata and "logic" in metadata:
             from lm_eval_tasks.settings import dotted  # slow, and other runs do not need it
 

@@ -6,11 +6,13 @@ This module is imported with the harness's task package, so it imports no back e
 
 import inspect
 import logging
+import platform
+import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pkgutil import resolve_name
 from types import SimpleNamespace
 from typing import Any
@@ -54,7 +56,7 @@ class Name:
         return resolve_name(self.path)
 
     def set(self, value: object) -> None:
-        owner, _, name = self.path.rpartition(".")
+        owner, name = re.split(r"[.:](?=\w+$)", self.path)
         setattr(resolve_name(owner), name, value)
 
 
@@ -140,6 +142,10 @@ AT_LOAD: tuple[Name | TaskField, ...] = (
 MERGE_DICT_ACTION = Name("lm_eval._cli.utils:MergeDictAction")
 POSTPROCESS = Name("lm_eval.models.utils:postprocess_generated_text")
 
+# Patched in a sweep's worker, if they are there.
+ADD_ENV_INFO = Name("lm_eval.evaluator:add_env_info", positional="storage")
+SET_TORCH_SEED = Name("lm_eval.evaluator:set_torch_seed")
+
 # Read.
 SEED = Attribute("TemplateAPI", "_seed")
 CONCURRENT = Attribute("TemplateAPI", "_concurrent")
@@ -198,6 +204,24 @@ def add_request_type(answer: Callable[[Any, list[Any]], list[str]]) -> None:
     """
     for owner in ("LM", "CachingLM"):
         Name(f"lm_eval.api.model:{owner}.{REQUEST_TYPE}").set(answer)
+
+
+def start_quickly(*, needs_torch: bool) -> None:
+    """The harness imports torch to seed it, and runs `pip list` to describe the machine."""
+
+    def add_versions(storage: dict[str, Any]) -> None:
+        found = {"python": platform.python_version()}
+        for name in ("lm_eval", "transformers", "torch", "vllm"):
+            with suppress(PackageNotFoundError):
+                found[name] = version(name)
+        listed = [platform.platform(), *(f"{name}=={number}" for name, number in found.items())]
+        storage |= {"pretty_env_info": "\n".join(listed), "upper_git_hash": None}
+        storage |= {f"{n}_version": found.get(n, "N/A") for n in ("lm_eval", "transformers")}
+
+    if not ADD_ENV_INFO.missing():
+        ADD_ENV_INFO.set(add_versions)
+    if not (needs_torch or SET_TORCH_SEED.missing()):
+        SET_TORCH_SEED.set(lambda _: None)
 
 
 def filter_api_logs(keep: Callable[[logging.LogRecord], bool]) -> None:

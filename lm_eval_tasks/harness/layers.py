@@ -7,7 +7,7 @@ from typing import Any
 
 from lm_eval_tasks.harness.internals import LOAD_YAML
 from lm_eval_tasks.settings import KEY, Settings, is_setting, logic_in
-from lm_eval_tasks.tasks import ASSIGNMENT, ONLY_OURS
+from lm_eval_tasks.tasks import SWEEP
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,7 @@ class Layers:
         """A `logic` object replaces the file's whole, so the file is read again."""
         merged = dict(config.get("metadata") or {})
         source = Path(merged.pop("config_source", ""))
-        assignment = merged.pop(ASSIGNMENT, None)
-        merged.pop(ONLY_OURS, None)
+        assignment = merged.pop(SWEEP, {}).get("assignment")
         load_yaml = LOAD_YAML.get()
         written = (
             load_yaml(source, resolve_func=False).get("metadata") if source.is_file() else None

@@ -21,7 +21,7 @@ from lm_eval_tasks.sweeps.folder import Folder, Source, Stored, whole_run
 from lm_eval_tasks.sweeps.passed_on import PassedOn
 from lm_eval_tasks.sweeps.scrubbing import scrub
 from lm_eval_tasks.sweeps.slots import Slot
-from lm_eval_tasks.tasks import ASSIGNMENT, ONLY_OURS
+from lm_eval_tasks.tasks import SWEEP
 from lm_eval_tasks.textfiles import writing
 from lm_eval_tasks.weights import Hashes, Stats, hub_commit, model_files, stats_of
 
@@ -138,7 +138,8 @@ class Sweep:
         self, checkpoint: str, folder: Folder, slot: Slot, path: Path, hear: Callable[[str], bool]
     ) -> None:
         arguments = self._on(slot, self.arguments(checkpoint))
-        metadata = {ASSIGNMENT: str(path), ONLY_OURS: self.options.selection.is_all_ours}
+        worker = {"assignment": str(path), "hosted": layouts.is_hosted(self.model)}
+        metadata = {SWEEP: worker | {"only_ours": self.options.selection.is_all_ours}}
         command = [*self.launcher, "-m", "lm_eval", "--model", self.model]
         command += ["--model_args", json.dumps(arguments), *self.options.with_metadata(metadata)]
         if (

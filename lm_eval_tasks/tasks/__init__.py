@@ -3,5 +3,9 @@
 from pathlib import Path
 
 TASKS = str(Path(__file__).parent)
-ASSIGNMENT, ONLY_OURS = "sweep_assignment", "sweep_only_logic_tasks"
-"""The keys of --metadata by which a sweep speaks to its workers."""
+SWEEP = "sweep_worker"
+"""The key of --metadata by which a sweep speaks to its workers.
+
+It holds the file `assignment`, whether the tasks are `only_ours`, and whether the model is
+`hosted`.
+"""

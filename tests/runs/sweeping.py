@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from lm_eval import evaluator
 from lm_eval.__main__ import cli_evaluate
 from lm_eval.tasks import _index
 
@@ -37,6 +38,8 @@ def in_process(*, page=False):
         loads.append(given.get("peft") or given.get("pretrained") or given["model"])
         with pytest.MonkeyPatch.context() as patch, redirect_stdout(sys.stderr):
             patch.setattr(sys, "argv", arguments)
+            for name in ("add_env_info", "set_torch_seed"):  # a worker patches these for good
+                patch.setattr(evaluator, name, getattr(evaluator, name))
             try:
                 cli_evaluate()
             except (LogicError, OSError) as error:

@@ -13,7 +13,10 @@ from tests.runs.saving import printed, refusal, reported
 from tests.runs.sweeping import in_process, write_checkpoint
 from tests.support.engines import save_tiny_checkpoint
 
-SHOW = "import json, os, sys; sys.exit(json.dumps([*sys.argv, 'GPUs', os.getenv('CUDA_VISIBLE_DEVICES')]))"
+SHOW = """
+import json, os, sys
+sys.exit(json.dumps([*sys.argv, "GPUs", os.getenv("CUDA_VISIBLE_DEVICES")]))
+"""
 OPTIONS = ["--tasks", "mathgap_transfer", "--output", "out"]
 
 

@@ -196,7 +196,7 @@ def test_a_model_that_is_pushed_again_has_another_fingerprint(monkeypatch, tmp_p
 
     program = (
         "from lm_eval_tasks.sweeps.checkpoints import expand; from lm_eval_tasks.weights import *; "
-        "print(hub_commit('org/m', None, None, ask=True), hub_commit('org/m', None, None, ask=False), "
+        "print(*(hub_commit('org/m', None, None, ask=ask) for ask in (True, False)), "
         "*expand(['org/m@stage*']))"
     )
     branches = ["stage2-step20", "main", "stage1-step900"]

@@ -115,8 +115,8 @@ def _story(race: SavedRace) -> Iterator[str]:
         yield f"Only {race.left[0]} is left after stage {race.reached} of {stages}."
     if dropped:
         yield (
-            f"{dropped} of {len(race.results)} were shown to be worse, and dropped. The chance that "
-            f"a race drops the best checkpoint is at most {ALPHA:.0%}."
+            f"{dropped} of {len(race.results)} were shown to be worse, and dropped. The chance "
+            f"that a race drops the best checkpoint is at most {ALPHA:.0%}."
         )
     yield (
         f"It took {counted(race.answered, 'answer')} of the {race.full_sweep:,} of a full sweep"
