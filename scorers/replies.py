@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from typing_extensions import TypedDict  # pydantic takes no other before Python 3.12
+from typing_extensions import NotRequired, TypedDict  # pydantic takes no other before Python 3.12
 
 Finish = Literal["stop", "length", "refused", "unknown"]
 
@@ -12,6 +12,7 @@ class Ending(TypedDict):
 
     tokens: int | None
     finish: Finish
+    input_tokens: NotRequired[int]
 
 
 class Reply(str):

@@ -234,7 +234,7 @@ def test_a_damaged_journal_is_named_and_left_alone(tmp_path, damage):
 
 
 @pytest.mark.parametrize(
-    ("pragma", "complaint"), [("user_version", "version 3"), ("application_id", "not a journal")]
+    ("pragma", "complaint"), [("user_version", "version 4"), ("application_id", "not a journal")]
 )
 def test_another_format_is_refused(tmp_path, pragma, complaint):
     with Journal(tmp_path), closing(sqlite3.connect(tmp_path / "journal.sqlite")) as db:

@@ -9,6 +9,8 @@ from lm_eval_tasks.engine.chat import ChatFormat, Rendered
 from lm_eval_tasks.engine.thinking import Thinking
 from lm_eval_tasks.scorers.replies import Finish, Reply
 
+Seeding = Literal["sample", "problem", "process"]
+
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Call:
@@ -23,6 +25,15 @@ class Call:
     seed: int | None = None
     """Set when the reply is sampled."""
     thinking: Thinking = field(default_factory=Thinking)
+    typed: Mapping[str, Any] = field(default_factory=dict)
+    """The settings that the user gave. They are sent as they are, or the run stops."""
+    greedy: bool = False
+    """Whether a larger budget would only lengthen the reply."""
+    usual_budget: int | None = None
+    """The task's own."""
+    shared_seed: int | None = None
+    """The seed that it would have if problems shared theirs."""
+    input_tokens: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,16 +51,25 @@ class Completion:
     """The server counted too few tokens to have read the whole prompt."""
     refusal: str | None = None
     """The server's own words, if the finish is `refused`."""
+    input_tokens: int | None = None
 
     @property
     def reply(self) -> Reply:
         return Reply(self.text, self.tokens, self.finish)
 
     @property
+    def is_void(self) -> bool:
+        """An empty reply is a server's hiccup, unless the model is seen to have worked."""
+        worked = bool(self.tokens) or (self.finish == "length" and self.tokens is None)
+        return self.finish != "refused" and not (worked or self.text.strip() or self.reasoning)
+
+    @property
     def worth_keeping(self) -> bool:
-        """An empty reply is often a server's hiccup, unless the model is seen to have worked."""
-        worked = self.finish == "length" or (self.finish == "stop" and bool(self.tokens))
-        return self.finish != "refused" and (worked or bool(self.text.strip() or self.reasoning))
+        return self.finish != "refused" and not self.is_void
+
+    def exceeds(self, budget: int) -> bool:
+        """By more than the few tokens by which servers' counts differ."""
+        return (self.tokens or 0) > 1.02 * budget + 8
 
 
 Receive = Callable[[Sequence[tuple[Call, Completion]]], None]
@@ -68,7 +88,7 @@ class Backend(ABC):
     seed = 0
     seed_key: str | None = None
     """The generation setting that takes a seed, if there is one."""
-    seeds_by: Literal["sample", "problem", "process"] = "problem"
+    seeds_by: Seeding = "problem"
     """What gets a seed of its own. A process's seed already follows the harness's --seed."""
     supported_kwargs: tuple[str, ...] | None = None
     """The generation settings that have an effect, if not all do."""
@@ -103,6 +123,15 @@ class Backend(ABC):
     def longest_reply(self, prompt: Rendered) -> int | None:
         """The tokens that the context leaves, if it is known."""
         return None if self.context is None else self.context - self.count_tokens(prompt)
+
+    def input_tokens(self, prompt: Rendered) -> int | None:
+        """If they can be counted before it is sent."""
+        return None if self.context is None else self.count_tokens(prompt)
+
+    def is_greedy(self, kwargs: dict[str, Any]) -> bool:
+        """Beam search is not: its best reply depends on the budget."""
+        beams = self.in_effect(dict(kwargs)).get("num_beams") or 1
+        return not kwargs["do_sample"] and beams == 1
 
     def translate(self, kwargs: dict[str, Any]) -> dict[str, Any]:
         """The user's generation settings as this back end takes them."""

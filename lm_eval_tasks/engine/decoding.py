@@ -3,6 +3,7 @@
 import logging
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from lm_eval_tasks.conversation import Ask, Loglikelihoods, Prompt
@@ -50,7 +51,10 @@ class Decoding:
         if budgets and not (isinstance(self.given_budget, int) and self.given_budget > 0):
             raise LogicError(f"--gen_kwargs: max_gen_toks must be 1 or more, got {budgets[0]!r}")
         until = rest.pop("until", None) or []
-        self._until = [until] if isinstance(until, str) else list(until)
+        self._until = list(until) if isinstance(until, (list, tuple)) else [until]
+        if not all(isinstance(stop, str) for stop in self._until):
+            raise LogicError(f"--gen_kwargs: until takes a text or a list of texts, not {until!r}")
+        typed = dict(rest)
 
         self._seed_key = backend.seed_key or ("seed" if _may_pass_seed(backend, rest) else None)
         self.seed: tuple[Any, ...] = (options.seed, rest.pop("seed", backend.seed))
@@ -62,11 +66,23 @@ class Decoding:
         self.shared = backend.translate(
             {"do_sample": temperature > 0, "temperature": temperature, **rest}
         )
+        if "do_sample" in typed:
+            typed["temperature"] = temperature
+        if temperature > 0 and "seed" in typed:  # each sample's seed is drawn from it
+            typed["seed"] = None
+        self.typed = typed | (
+            {"until": self._until} if self._until and not self.thinking.on else {}
+        )
+        self.is_greedy = backend.is_greedy(self.shared)
+
+    def wanted(self, budget: int) -> int:
+        """For a prompt with that budget, before the context is considered."""
+        return self.given_budget or self.thinking.raise_budget(budget)
 
     def calls(self, problem_id: str, turn: int, ask: Ask) -> list[Call]:
         """A call per sample; none if a follow-up prompt does not fit the context."""
         prompt = self.chat.render(ask.prompt)
-        wanted = self.given_budget or self.thinking.raise_budget(ask.prompt.budget)
+        wanted = self.wanted(ask.prompt.budget)
         budget = self._fit(prompt, wanted)
         if not budget:
             if turn == 0:
@@ -75,15 +91,20 @@ class Decoding:
             return []
         self.tally.count_budget(wanted, budget)
         kwargs = {"until": self._stops(ask.prompt), "max_gen_toks": budget, **self.shared}
-        calls = []
-        for sample in range(ask.samples):
-            seed = self._seed_for(problem_id, turn, sample)
-            seeding = {self._seed_key: seed} if self._seed_key and seed is not None else None
-            sent = kwargs | seeding if seeding else kwargs
-            calls.append(
-                Call(self.task, problem_id, turn, sample, prompt, sent, seed, self.thinking)
-            )
-        return calls
+        first = Call(
+            self.task,
+            problem_id,
+            turn,
+            0,
+            prompt,
+            kwargs,
+            thinking=self.thinking,
+            typed=self.typed,
+            greedy=self.is_greedy,
+            usual_budget=ask.prompt.budget,
+            input_tokens=self._backend.input_tokens(prompt),
+        )
+        return [self._sample(first, sample) for sample in range(ask.samples)]
 
     def fits(self, prompt: Prompt) -> bool:
         """Whether the context leaves any room for a reply."""
@@ -160,11 +181,16 @@ class Decoding:
             f"Raise {backend.context_setting} in --model_args, or use a model with a longer one."
         )
 
-    def _seed_for(self, problem_id: str, turn: int, sample: int) -> int | None:
+    def _sample(self, call: Call, sample: int) -> Call:
         if not self.shared["do_sample"]:
-            return None
-        key = self.seed if self._backend.seeds_by == "sample" else (self.seed, problem_id, turn)
-        return (zlib.crc32(repr(key).encode()) + sample * 1_000_003) % 2**31
+            return replace(call, sample=sample) if sample else call
+        shared, own = (
+            (zlib.crc32(repr(key).encode()) + sample * 1_000_003) % 2**31
+            for key in (self.seed, (self.seed, call.problem_id, call.turn))
+        )
+        seed = shared if self._backend.seeds_by == "sample" else own
+        kwargs = call.kwargs | {self._seed_key: seed} if self._seed_key else call.kwargs
+        return replace(call, sample=sample, kwargs=kwargs, seed=seed, shared_seed=shared)
 
     def _stops(self, prompt: Prompt) -> list[str]:
         stops = [] if self.thinking.on else list(self._until)
@@ -183,7 +209,7 @@ class Decoding:
 
 def _may_pass_seed(backend: Backend, gen_kwargs: Mapping[str, Any]) -> bool:
     """A back end that we do not know gets a seed only if the user gave it one."""
-    return backend.seeds_by == "problem" and "seed" in gen_kwargs
+    return backend.seeds_by == "problem" and not backend.pays and "seed" in gen_kwargs
 
 
 def _temperature(given: Any, do_sample: bool | None, default: float) -> float:

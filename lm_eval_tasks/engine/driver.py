@@ -198,12 +198,17 @@ class Driver:
         completions = [asked.got[sample] for sample in range(len(asked.calls))]
         replies = work.decoding.replies(completions, marker_shows=bool(self._marker_shows))
         work.decoding.tally.count_replies(call, completions, replies)
-        job.endings += [{"tokens": reply.tokens, "finish": reply.finish} for reply in replies]
+        for reply, completion in zip(replies, completions, strict=True):
+            job.endings.append({"tokens": reply.tokens, "finish": reply.finish})
+            if (counted := completion.input_tokens or call.input_tokens) is not None:
+                job.endings[-1]["input_tokens"] = counted
         if call.turn == 0:
             job.changes = completions[0].changes
-        if call.turn == 0 or (isinstance(job.request, Ask) and job.request.needed):
-            self._guards.check(work, job, completions)
-        elif all(reply.finish == "refused" for reply in replies):
+        self._guards.check(work, job, completions)
+        if warning := self._guards.early_warning(work, self._backend):
+            logger.warning("%s: %s", work.decoding.task, warning)
+        is_needed = call.turn == 0 or (isinstance(job.request, Ask) and job.request.needed)
+        if not is_needed and all(reply.finish == "refused" for reply in replies):
             replies = []
         self._answer(job, replies)
 

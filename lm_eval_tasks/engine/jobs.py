@@ -29,6 +29,8 @@ class Job:
     """What the server made of the first call's parameters."""
     endings: list[Ending] = field(default_factory=list)
     response: Response = field(default_factory=Response)
+    lost: float = 0.0
+    """1 if any of its requests was refused; less, if only some samples were."""
 
     @property
     def refused(self) -> bool:
@@ -53,7 +55,8 @@ class Workload:
     """The jobs in all stages."""
     unfinished: int = 0
     refused: float = 0.0
-    """Problems whose opening prompt was refused; in part, if only some samples were."""
+    """The sum of what its jobs have `lost`."""
+    warned_of_truncation: bool = False
 
 
 class Race(Protocol):

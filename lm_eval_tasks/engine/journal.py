@@ -6,19 +6,21 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.engine.backend import Call, Completion
 from lm_eval_tasks.engine.chat import Rendered
 from lm_eval_tasks.errors import LogicError
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "journal.sqlite"
 _APPLICATION = int.from_bytes(b"lelJ", "big")
+_BUDGET = "max_gen_toks"
 _LOCK_WAIT_SECONDS = 300
 _DATE_FORMAT = re.compile(r"""strftime_now\(\s*["']([^"']+)""")
 # What leads from each format to the next. A new file starts at 0.
@@ -28,6 +30,11 @@ _MIGRATIONS = {
         "ALTER TABLE replies ADD COLUMN details TEXT",
         "CREATE TABLE models (identity TEXT UNIQUE)",
         "INSERT INTO models SELECT NULL FROM replies LIMIT 1",
+    ],
+    # Earlier formats did not note their budgets, so the usual ones are tried.
+    2: [
+        "CREATE TABLE budgets (tokens INT UNIQUE)",
+        *(f"INSERT INTO budgets SELECT {2**n} FROM replies LIMIT 1" for n in range(4, 18)),
     ],
 }
 
@@ -68,7 +75,9 @@ class Journal:
                 return Completion(reply, **json.loads(details or "{}"))
         return None
 
-    def save(self, replies: Mapping[bytes, Completion], model: str) -> None:
+    def save(
+        self, replies: Mapping[bytes, Completion], model: str, budgets: Iterable[int] = ()
+    ) -> None:
         rows = []
         for key, reply in replies.items():
             fields = {k: v for k, v in asdict(reply).items() if k != "text" and (v or v == 0)}
@@ -77,6 +86,12 @@ class Journal:
         with self._errors_explained(), self._transaction():
             self._db.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)", rows)
             self._db.execute("INSERT OR IGNORE INTO models VALUES (?)", [model])
+            self._db.executemany("INSERT OR IGNORE INTO budgets VALUES (?)", zip(budgets))
+
+    def budgets(self) -> list[int]:
+        """The token budgets under which it may hold replies."""
+        with self._errors_explained():
+            return [tokens for (tokens,) in self._db.execute("SELECT * FROM budgets").fetchall()]
 
     def models(self) -> set[str | None]:
         """Whose replies it holds. None stands for those that were saved in format 1."""
@@ -144,19 +159,22 @@ class JournalStore:
         journal: Journal,
         identity: str,
         chat_template: str = "",
-        former_kwargs: Callable[[Call], dict[str, Any] | None] = lambda call: None,
+        former_calls: Callable[[Call], Iterable[Call]] = lambda call: (),
     ) -> None:
-        """`former_kwargs` gives the settings under which format 1 may hold a call's reply."""
-        self.journal, self._identity, self._former_kwargs = journal, identity, former_kwargs
+        """`former_calls` gives the forms in which an earlier release may have saved a reply."""
+        self.journal, self._identity, self._former_calls = journal, identity, former_calls
+        self._budgets = journal.budgets()
+        self.passed_over = 0
+        """Sampled replies that had finished under another budget."""
         self._date_formats = _DATE_FORMAT.findall(chat_template)
         self.found = self.saved = 0
         self.fallback: JournalStore | None = None
         """Where to look for what this one lacks."""
         self.before_saving: Callable[[], None] = lambda: None
 
-    def key(self, call: Call, kwargs: dict[str, Any] | None = None) -> bytes:
+    def key(self, call: Call) -> bytes:
         parts = (call.problem_id, call.turn, call.sample, self._undated(call.prompt))
-        return bytes.fromhex(digest_of(self._identity, *parts, kwargs or call.kwargs, call.seed))
+        return bytes.fromhex(digest_of(self._identity, *parts, call.kwargs, call.seed))
 
     def find(self, call: Call) -> Completion | None:
         completion = self._look_up(call)
@@ -165,7 +183,9 @@ class JournalStore:
 
     def save(self, replies: Sequence[tuple[Call, Completion]]) -> None:
         self.before_saving()
-        self.journal.save({self.key(call): reply for call, reply in replies}, self._identity)
+        budgets = {call.kwargs[_BUDGET] for call, _ in replies if _BUDGET in call.kwargs}
+        keyed = {self.key(call): reply for call, reply in replies}
+        self.journal.save(keyed, self._identity, budgets)
         self.saved += len(replies)
 
     def holds_only_others(self, calls: Iterable[Call]) -> bool:
@@ -176,10 +196,26 @@ class JournalStore:
         return None not in models or not any(map(self._look_up, calls))
 
     def _look_up(self, call: Call) -> Completion | None:
-        found = self.journal.find(self.key(call))
-        if found is None and (former := self._former_kwargs(call)):
-            found = self.journal.find(self.key(call, former))
+        found = self._as_asked(call) or self._of_another_budget(call)
         return self.fallback._look_up(call) if self.fallback and found is None else found
+
+    def _as_asked(self, call: Call) -> Completion | None:
+        """Not one for which an earlier release dropped a setting that the user had typed."""
+        found = map(self.journal.find, map(self.key, chain([call], self._former_calls(call))))
+        return next((each for each in found if each and not each.changes.keys() & call.typed), None)
+
+    def _of_another_budget(self, call: Call) -> Completion | None:
+        """A greedy reply that has ended by itself is the same under any budget that holds it."""
+        if not (self._budgets and (budget := call.kwargs.get(_BUDGET))):
+            return None
+        for other in {*self._budgets, call.usual_budget or budget} - {budget}:
+            found = self._as_asked(replace(call, kwargs=call.kwargs | {_BUDGET: other}))
+            if found and found.finish == "stop" and (found.tokens or other) <= budget:
+                if call.greedy and "temperature" not in found.changes:
+                    return found
+                self.passed_over += 1
+                break
+        return None
 
     def _undated(self, prompt: Rendered) -> Rendered:
         """Some chat templates write today's date, which must not lose a run at midnight."""

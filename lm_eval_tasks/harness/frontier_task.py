@@ -9,6 +9,7 @@ from typing import Any
 from lm_eval_tasks.benchmarks.base import Generated
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.engine.backend import Backend
+from lm_eval_tasks.engine.diagnostics.progress import Extent
 from lm_eval_tasks.engine.jobs import Job, Workload
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness.task import LogicTask
@@ -55,6 +56,14 @@ class FrontierTask(LogicTask):
     def work(self, backend: Backend) -> Workload:
         work = super().work(backend)
         return replace(work, stages=self._stages(work))
+
+    def extent(self) -> Extent:
+        """As if every problem were of the highest level."""
+        assert self.decoding
+        benchmark, count = self.method.benchmark, len(self.instances)
+        hardest = max(benchmark.levels, key=benchmark.difficulty)
+        prompt = self._start(benchmark.generate(hardest, 0, benchmark.options.seed))[1]
+        return Extent(count, tokens=count * self.decoding.wanted(prompt.budget))
 
     def process_results(self, doc: dict[str, Any], results: Sequence[str]) -> dict[str, Any]:
         scores = super().process_results(doc, results)

@@ -8,12 +8,14 @@ import inspect
 import logging
 import platform
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pkgutil import resolve_name
+from traceback import walk_stack
 from types import SimpleNamespace
 from typing import Any
 
@@ -171,6 +173,7 @@ OF_MODELS = (
         for name in (
             "model_call", "amodel_call", "parse_generations", "parse_logprobs", "header",
             "api_key", "base_url", "max_retries", "tokenized_requests", "verify_certificate",
+            "create_message", "eos_string", "timeout",
         )
     ),
     *(Attribute("HFLM", name) for name in ("backend", "truncation")),
@@ -251,6 +254,31 @@ def vllm_commit(model: Any) -> str | None:
 def is_stock(model: Any, method: str) -> bool:
     """Whether the method is the harness's own, and not that of a user's subclass."""
     return str(getattr(getattr(model, method), "__module__", "")).startswith("lm_eval.")
+
+
+def defined_by(model: object, method: str) -> str:
+    """The name of the class whose method it is."""
+    return str(getattr(getattr(model, method), "__qualname__", "")).partition(".")[0]
+
+
+def command_output() -> tuple[str | None, bool]:
+    """The --output_path of the `lm_eval` command that is running, if any, and its --log_samples."""
+    frames = {frame.f_code.co_name: frame for frame, _ in walk_stack(None)}
+    if not {"cli_evaluate", "simple_evaluate"} <= frames.keys():
+        return None, True
+    given = frames["simple_evaluate"].f_locals
+    return getattr(given.get("evaluation_tracker"), "output_path", None), given["log_samples"]
+
+
+def on_failure_to_save(act: Callable[[BaseException | None], None]) -> None:
+    """The harness catches an error in writing its output, and only logs it."""
+
+    def watch(record: logging.LogRecord) -> bool:
+        if str(record.msg).startswith("Could not save"):
+            act(sys.exc_info()[1])
+        return True
+
+    logging.getLogger("lm_eval.loggers.evaluation_tracker").addFilter(watch)
 
 
 def tensorrt_generate(model: object) -> tuple[Any, str]:

@@ -38,7 +38,7 @@ class Racer:
         # A back end that answers in batches would answer every stage before the first look.
         self.overlaps = backend.streams and all(task.method.generates for task in tasks)
         self._scores: dict[str, dict[int, Share]] = {name: {} for name in self._tasks}
-        self._refused = dict.fromkeys(self._tasks, 0)
+        self._refused = dict.fromkeys(self._tasks, 0.0)
 
     def goes_on(self, stage: int) -> bool:
         graded = [self._grade(*key, job) for key, job in self._added[stage].items()]
@@ -52,17 +52,17 @@ class Racer:
             task.keep_only(self._rules.stages[stage][name])
         return False
 
-    def _grade(self, name: str, place: int, job: Job) -> tuple[str, int, Share, bool]:
+    def _grade(self, name: str, place: int, job: Job) -> tuple[str, int, Share, float]:
         task = self._tasks[name]
         grade = grade_logged(task.method, task.problem(place), job.response, job.endings)
-        return name, place, as_share(grade.scores[task.method.primary]), job.refused
+        return name, place, as_share(grade.scores[task.method.primary]), job.lost
 
     def _is_beaten(self, stage: int) -> bool:
         for name, refused in self._refused.items():
             most, size = self._tasks[name].settings.max_refused, len(self._scores[name])
             if refused > most * size + _SPARE_REFUSALS:  # or the server would decide the race
                 raise LogicError(
-                    f"{name}: the server has refused {refused:,} of the first {size:,} problems, "
+                    f"{name}: the server has refused {refused:.3g} of the first {size:,} problems, "
                     f"which is past max_refused ({most})"
                 )
         if stage + 1 < self._entry.least_stages:

@@ -11,8 +11,10 @@ from functools import partial
 from pathlib import Path
 
 from lm_eval_tasks.engine.decoding import Decoding
+from lm_eval_tasks.engine.diagnostics.advice import is_often_truncated
 from lm_eval_tasks.engine.journal import FILE_NAME, Journal, JournalStore, Store, WriteOnly
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness import output
 from lm_eval_tasks.harness.backends.base import HarnessBackend
 from lm_eval_tasks.harness.cache import own_cache
 from lm_eval_tasks.harness.identity import model_identity
@@ -66,13 +68,13 @@ def _journal(
     written, other = (apart, folder) if assignment else (folder, apart)
     with ExitStack() as stack:
         journal = stack.enter_context(Journal(written))
-        store = JournalStore(journal, identity, backend.chat_template, backend.former_kwargs)
+        store = JournalStore(journal, identity, backend.chat_template, backend.former_calls)
         if (other / FILE_NAME).exists():
             store.fallback = JournalStore(
                 stack.enter_context(Journal(other, read_only=bool(assignment))),
                 identify() if assignment else identity,
                 backend.chat_template,
-                backend.former_kwargs,
+                backend.former_calls,
             )
         if assignment:
             store.before_saving = assignment.check_weights
@@ -83,6 +85,12 @@ def _journal(
                 raise
             raise _with(error, f"The journal holds {store.found + store.saved:,} replies") from None
         logger.info("Found %s replies in the journal %s.", f"{store.found:,}", journal.path)
+        if store.passed_over:
+            logger.warning(
+                "%s sampled replies in the journal are of another token budget, and were asked "
+                "again: keeping those that had finished would favour short replies.",
+                f"{store.passed_over:,}",
+            )
 
 
 @contextmanager
@@ -104,14 +112,15 @@ def _temporary_journal(
             else:
                 logger.warning(_how_to_resume(store))
             raise
-    if not any(decoding.tally.refusals for decoding in decodings):
-        atexit.register(_discard, store)  # grading and writing the results may still fail
-    else:
+    if any(d.tally.refusals or (d.is_greedy and is_often_truncated(d.tally)) for d in decodings):
         logger.warning(_how_to_resume(store))
+    else:
+        atexit.register(_discard, store)  # grading and writing the results may still fail
 
 
 def _discard(store: JournalStore) -> None:
-    if hasattr(sys, "last_value") and not hasattr(sys, "ps1"):  # an error ended the program
+    ended_in_error = hasattr(sys, "last_value") and not hasattr(sys, "ps1")
+    if ended_in_error or output.failures:
         logger.warning(_how_to_resume(store))
     else:
         shutil.rmtree(store.journal.path.parent, ignore_errors=True)

@@ -6,9 +6,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lm_eval_tasks.engine.diagnostics.progress import Progress
+from lm_eval_tasks.engine.diagnostics.progress import Extent, Progress
 from lm_eval_tasks.engine.driver import Driver
 from lm_eval_tasks.harness.backends import connect
+from lm_eval_tasks.harness.output import check_output
 from lm_eval_tasks.harness.pitfalls import stray_settings, unused_settings
 from lm_eval_tasks.harness.racer import Racer
 from lm_eval_tasks.harness.saving import open_stores
@@ -37,6 +38,9 @@ def converse(lm: Any, tasks: Sequence["LogicTask"]) -> None:
         if task.method.generates:
             backend.check(work.decoding)
             warnings += (*backend.warnings(work.decoding), *work.decoding.thinking.warnings())
+    warnings += check_output()
+    plan = sum((task.extent() for task in tasks if task.method.generates), Extent())
+    warnings += backend.advice_for(plan.tokens)
     for warning in dict.fromkeys(warnings):
         logger.warning(warning)
 
@@ -52,4 +56,5 @@ def converse(lm: Any, tasks: Sequence["LogicTask"]) -> None:
         closing(backend),
         closing(Progress(size, shown=lm.rank == 0, watched=bool(assignment))) as progress,
     ):
+        progress.announce(sum(backend.gather(plan), Extent()))
         Driver(backend, stores, progress).run(works, race)

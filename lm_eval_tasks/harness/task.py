@@ -15,6 +15,7 @@ from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.engine.backend import Backend
 from lm_eval_tasks.engine.chat import ChatFormat
 from lm_eval_tasks.engine.decoding import DEFAULT_RUN_SEED, Decoding
+from lm_eval_tasks.engine.diagnostics.progress import Extent
 from lm_eval_tasks.engine.jobs import Job, Response, Workload
 from lm_eval_tasks.errors import LogicError, named
 from lm_eval_tasks.harness import console, internals
@@ -121,6 +122,8 @@ class LogicTask(Task):  # type: ignore[misc]
     def places(self, limit: int | None, samples: list[int] | None) -> Sequence[int]:
         """The indices of the problems that `--limit` or `--samples` choose."""
         problems = self.test_docs()
+        if limit and limit < 0:
+            raise LogicError("--limit takes a number of problems, or a share of them, above 0")
         places = samples or range(len(problems))[: int(limit) if limit else None]
         if samples and len({at for at in samples if at in range(len(problems))}) < len(samples):
             raise LogicError(
@@ -229,6 +232,17 @@ class LogicTask(Task):  # type: ignore[misc]
             )
         jobs = [request.job for request in self.instances]
         return Workload(self.decoding, iter([jobs]), len(jobs))
+
+    def extent(self) -> Extent:
+        """Once it has its work."""
+        assert self.decoding
+        wanted, extent = self.decoding.wanted, Extent()
+        for request in self.instances:
+            ask, later = request.job.request, self.method.follow_ups(request.doc)
+            samples = getattr(ask, "samples", 0)
+            tokens = samples * wanted(ask.prompt.budget) + sum(map(wanted, later or ()))
+            extent += Extent(samples, len(later or ()), tokens, later is None)
+        return extent
 
     def apply_filters(self) -> None:
         for instance in self.instances:

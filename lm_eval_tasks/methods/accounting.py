@@ -12,16 +12,20 @@ from lm_eval_tasks.scorers.replies import Ending, Reply
 REPLIES = "replies"
 """The key beside a logged problem under which the endings of its replies stand."""
 OUTPUT_TOKENS = Metric("output_tokens", pooled=True, higher_is_better=False, unit="count")
+INPUT_TOKENS = replace(OUTPUT_TOKENS, name="input_tokens")
 TRUNCATED = Metric("truncated", pooled=True, higher_is_better=False)
+USAGE = (INPUT_TOKENS, OUTPUT_TOKENS, TRUNCATED)
 
 
 def logged_metrics(method: Method[Benchmark]) -> list[Metric]:
-    return [*method.metrics, *((OUTPUT_TOKENS, TRUNCATED) if method.generates else ())]
+    return [*method.metrics, *(USAGE if method.generates else ())]
 
 
 def with_ending(response: str, endings: Sequence[Ending]) -> str:
     """A response of one reply, with how it ended. A transcript holds that for each turn."""
-    return Reply(response, **endings[0]) if len(endings) == 1 else response
+    if len(endings) != 1:
+        return response
+    return Reply(response, endings[0]["tokens"], endings[0]["finish"])
 
 
 def grade_logged(
@@ -32,13 +36,17 @@ def grade_logged(
     if not method.generates:
         return grade
     served = [ending for ending in endings if ending["finish"] != "refused"]
-    tokens = [ending["tokens"] for ending in served if ending["tokens"] is not None]
     finishes = [ending["finish"] for ending in served if ending["finish"] != "unknown"]
-    counted = len(tokens) == len(served) > 0
     attempts = len(served) if method.samples > 1 else 1
+
+    def total(counts: Sequence[int | None]) -> Share:
+        known = [count for count in counts if count is not None]
+        return Share.when(len(known) == len(served) > 0, sum(known) / max(attempts, 1))
+
     scores = {
         **grade.scores,
-        OUTPUT_TOKENS.name: Share.when(counted, sum(tokens) / max(attempts, 1)),
+        INPUT_TOKENS.name: total([ending.get("input_tokens") for ending in served]),
+        OUTPUT_TOKENS.name: total([ending["tokens"] for ending in served]),
         TRUNCATED.name: Share(finishes.count("length"), len(finishes)),
     }
     refused = bool(endings) and not served

@@ -65,6 +65,10 @@ class Method(Configurable, ABC, Generic[B]):
     def check(self, problem: Problem) -> None:
         """Raise LogicError if the method cannot work on a problem. No model has been asked yet."""
 
+    def follow_ups(self, problem: Problem) -> Sequence[int] | None:
+        """The budget of each request that may follow the first; None if that is not known."""
+        return None
+
     def start(self, problem: Problem) -> Conversation[str]:
         """The conversation about a problem, which is kept from the gold unless `sees_gold`."""
         return self.converse(problem if self.sees_gold else self.benchmark.without_gold(problem))

@@ -35,6 +35,9 @@ class BestOfN(Method[Benchmark]):
     def check(self, problem: Problem) -> None:
         self.benchmark.check_readable(problem)
 
+    def follow_ups(self, problem: Problem) -> Sequence[int]:
+        return ()
+
     def converse(self, problem: Problem) -> Conversation[str]:
         prompt = self.benchmark.prompt(problem)
         replies = yield Ask(prompt, self.samples)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import ClassVar, Literal
 
 from lm_eval_tasks import options
 from lm_eval_tasks.benchmarks.formalizable import Formalizable
@@ -46,6 +46,8 @@ class LogicLM(Method[Formalizable]):
     requires = (Formalizable,)
     logs_verdicts = True
     counted_notes = ("solver_failure",)
+    budgets_in_a_round: ClassVar[tuple[int, ...]] = (1,)
+    """Of each request, as multiples of a program's."""
 
     def __init__(self, benchmark: Formalizable, settings: Settings) -> None:
         super().__init__(benchmark, settings)
@@ -63,6 +65,11 @@ class LogicLM(Method[Formalizable]):
         self.benchmark.check_solvable(problem)
         if self.options.backup == "cot":  # or a prompt that cannot be made would fail much later
             self.benchmark.prompt(self.benchmark.without_gold(problem))
+
+    def follow_ups(self, problem: Problem) -> Sequence[int]:
+        budgets = [self.benchmark.program_budget(problem) * n for n in self.budgets_in_a_round]
+        backup = [self.benchmark.prompt(problem).budget] if self.options.backup == "cot" else []
+        return [*budgets * self.options.rounds, *backup]
 
     def converse(self, problem: Problem) -> Conversation[str]:
         turns: list[Turn] = []

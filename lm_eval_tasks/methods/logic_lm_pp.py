@@ -56,6 +56,8 @@ class LogicLMPlusPlus(LogicLM):
         backtrack: bool = True
         refine: Literal["all", "failed"] = "all"
 
+    budgets_in_a_round = (2, 1)  # a reflection with its program, and a judgement
+
     def refine(
         self, problem: Problem, current: Attempt, turns: list[Turn]
     ) -> Conversation[Attempt]:

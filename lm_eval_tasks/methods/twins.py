@@ -23,6 +23,9 @@ class Twins(Method[Twinned]):
     def metrics(self) -> Sequence[Metric]:
         return _METRICS
 
+    def follow_ups(self, problem: Problem) -> Sequence[int]:
+        return [self.benchmark.prompt(problem["twin"]).budget]
+
     def converse(self, problem: Problem) -> Conversation[str]:
         turns = []
         for step, one in _pair(problem).items():

@@ -29,6 +29,10 @@ class Verification(Method[B]):
     def check(self, problem: Problem) -> None:
         self.benchmark.check_readable(problem)
 
+    def follow_ups(self, problem: Problem) -> Sequence[int]:
+        rounds: int = self.options.rounds
+        return [self.benchmark.prompt(problem).budget] * rounds
+
     def converse(self, problem: Problem) -> Conversation[str]:
         prompt = self.benchmark.prompt(problem)
         turns: list[Turn] = []

@@ -40,6 +40,10 @@ class Graded:
     prompt_digest: bytes | None
     wrapped: bool
     trial: Trial | None
+    longest: int | None
+    """The tokens of its longest reply, if all are known."""
+    cut_off: bool
+    """Whether any of its replies hit the token budget."""
     seeds: Sequence["Graded"] = ()
     """If the scores are a mean over seeds, the grade with each. The rest is the first one's."""
 
@@ -167,6 +171,8 @@ def _grade(task: SavedTask, sample: Sample, reward: RewardModel | None) -> tuple
     if set(grade.scores) != {metric.name for metric in logged_metrics(method)}:
         raise LogicError(f"{place} does not fit the settings in its results file")
     chosen = reward_scores(reward, method, sample) if reward and method.samples > 1 else {}
+    served = [ending for ending in sample.endings if ending["finish"] != "refused"]
+    lengths = [ending["tokens"] for ending in served] if sample.endings else [None]
     graded = Graded(
         {**grade.scores, **chosen},
         grade.outcome,
@@ -177,6 +183,8 @@ def _grade(task: SavedTask, sample: Sample, reward: RewardModel | None) -> tuple
         None if sample.prompt is None else _digest(sample.prompt),
         sample.wrapped,
         trial_of(method, about, grade),
+        None if None in lengths else max(filter(None, lengths), default=0),
+        any(ending["finish"] == "length" for ending in sample.endings),
     )
     return graded, asked
 

@@ -208,6 +208,10 @@ def _notes(metadata: _Metadata) -> Iterator[str]:
         yield f"{not_asked} follow-up prompts did not fit the context and were not sent"
     if cut := metadata.replies.get("prompt_cut"):
         yield f"the server seems to have cut {cut} prompts short"
+    if silent := metadata.replies.get("only_thinking"):
+        yield f"{silent} replies have nothing after their thinking: check the server's parser"
+    if over := metadata.replies.get("over_budget"):
+        yield f"{over} replies are longer than the token budget, which the server did not keep to"
     if dropped := [name for name, new in metadata.changed_parameters.items() if new is None]:
         yield f"the server refused {', '.join(dropped)}, so its own default applied"
     if metadata.ignored_parameters:

@@ -45,6 +45,8 @@ class PassedOn:
             raise LogicError(
                 "a sweep would override parts of --config: give its settings as options"
             )
+        if (known.limit or 0) < 0:
+            raise LogicError("--limit takes a number of problems, or a share of them, above 0")
         if known.limit is not None and known.samples:
             raise LogicError("--limit and --samples cannot both be given")
         self._chosen, self.batch_size = known, known.batch_size

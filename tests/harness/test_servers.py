@@ -7,7 +7,6 @@ import threading
 import time
 import zlib
 from collections import Counter
-from contextlib import ExitStack
 from email.utils import formatdate
 from types import SimpleNamespace
 
@@ -16,60 +15,10 @@ import pytest
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.harness import saving
 from lm_eval_tasks.harness.backends import faults
+from tests.harness.serving import FILTERED, IDS, TASK, choice, id_of, right, text_of
 from tests.support.programs import loop_reply
-from tests.support.runs import grid_reply, puzzle_with_id, run
-from tests.support.servers import CutOff, Raw, free_port, model_server
-
-TASK = "zebralogic_generated"
-IDS = [f"zebra-s0-2x2-{index}" for index in range(20)]
-LOGIC = {"sizes": ["2x2"], "count": len(IDS)}
-FILTERED = Raw(400, {"error": {"message": "The prompt was filtered.", "param": "prompt"}})
-
-
-@pytest.fixture(autouse=True)
-def short_waits(monkeypatch):
-    monkeypatch.setattr(faults, "FIRST_WAIT_SECONDS", 0.001)
-    monkeypatch.setattr(faults, "LONGEST_WAIT_SECONDS", 0.01)
-    for variable in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY"):
-        monkeypatch.setenv(variable, "sk-from-the-environment")
-
-
-@pytest.fixture
-def serve():
-    """Start a server. Its `run` evaluates the model behind it."""
-
-    def serve(script, name="local-chat-completions", **model_args):
-        server = stack.enter_context(model_server(script))
-        model_args = server.chat | {"num_concurrent": 4} | model_args
-        if name.startswith("anthropic"):
-            model_args["base_url"] = f"{server.url}/v1/messages"
-
-        def evaluate(task=TASK, logic=None, **options):
-            options = {"apply_chat_template": True, "model_args": model_args} | options
-            return run(name, task, LOGIC | (logic or {}), **options)
-
-        server.run = evaluate
-        return server
-
-    with ExitStack() as stack:
-        yield serve
-
-
-def text_of(payload):
-    parts = [message["content"] for message in payload["messages"]]
-    return "\n".join(part if isinstance(part, str) else part[0]["text"] for part in parts)
-
-
-def id_of(payload):
-    return next(name for name in IDS if puzzle_with_id(name)["puzzle"] in text_of(payload))
-
-
-def right(payload):
-    return grid_reply(puzzle_with_id(id_of(payload)))
-
-
-def choice(message, finish="stop", **usage):
-    return {"choices": [{"index": 0, "message": message, "finish_reason": finish}], "usage": usage}
+from tests.support.runs import grid_reply, puzzle_with_id
+from tests.support.servers import CutOff, Raw, free_port
 
 
 @pytest.mark.parametrize(
@@ -244,12 +193,14 @@ def test_nothing_more_is_asked_of_a_refused_problem(serve, method):
     assert len({text_of(p) for p in server.payloads if id_of(p) == IDS[3]}) == 1
 
 
-def test_a_refused_follow_up_leaves_the_earlier_answer(serve, caplog):
+def test_a_refused_follow_up_leaves_the_earlier_answer_and_counts(serve, caplog):
     server = serve(lambda payload: FILTERED if len(payload["messages"]) > 1 else right(payload))
-    result = server.run(f"{TASK}_self_verify")
+    result = server.run(f"{TASK}_self_verify", {"max_refused": 1})
     assert result.scores["puzzle_acc"] == 1
     assert result.config["metadata"]["replies"]["refused"] == len(IDS)
     assert "the server refused 20 requests" in caplog.text
+    with pytest.raises(LogicError, match="past max_refused"):
+        server.run(f"{TASK}_self_verify")
 
 
 def test_too_many_refusals_stop_the_run(serve):
@@ -326,11 +277,6 @@ def test_a_refused_parameter_is_dropped_or_renamed(
     assert first.config["generation_kwargs"]["temperature"] == temperature
     assert first.samples[0]["arguments"][0][1]["temperature"] == temperature
     assert server.run(logic={"journal": str(tmp_path)}).config == first.config
-
-
-def test_stop_strings_that_the_server_refuses_are_applied_here(serve):
-    server = serve(lambda p: Raw(400, openai_error("stop")) if "stop" in p else "Yes. END No.")
-    assert server.run(limit=1, gen_kwargs="until=END").responses == ["Yes. "]
 
 
 @pytest.mark.parametrize("varied", [True, False])

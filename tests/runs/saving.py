@@ -12,7 +12,7 @@ from tests.support.runs import right, run, wrong
 from tests.support.servers import model_server
 
 SMALL = {"sizes": ["2x2", "3x3"], "count": 10}
-USAGE = ("output_tokens", "truncated")
+USAGE = ("input_tokens", "output_tokens", "truncated")
 KEY = "sk-not-for-anyone-1234"
 
 

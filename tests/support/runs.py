@@ -78,6 +78,7 @@ class Run:
             if key.endswith(",none") and "stderr" not in key
         }
         self.usage = {key: self.scores.pop(key, None) for key in ("output_tokens", "truncated")}
+        self.input_tokens = self.scores.pop("input_tokens", None)
         self.config = output["configs"].get(task)
         self.samples = output["samples"].get(task, [])
         self.responses = [sample["resps"][0][0] for sample in self.samples]

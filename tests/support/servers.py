@@ -32,6 +32,20 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
+    def stream(self, events):
+        """An event is JSON, text as it is, or None for a connection that breaks."""
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        for event in events:
+            if event is None:
+                self.close_connection = True
+                return
+            text = event if isinstance(event, str) else f"data: {json.dumps(event)}\n\n"
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(text.encode()), text.encode()))
+        self.wfile.write(b"0\r\n\r\n")
+
     def log_message(self, *_):
         pass
 
@@ -56,6 +70,11 @@ class Raw:
     headers: dict | None = None
 
 
+@dataclass
+class Stream:
+    events: object
+
+
 class CutOff(str):
     """A reply that hit its budget."""
 
@@ -73,11 +92,41 @@ def _body(path, reply):
     return {"choices": [choice], "usage": {"completion_tokens": tokens}}
 
 
+def events_of(body, usage=True):
+    """The stream of a whole response, with each text in two pieces."""
+
+    def halves(text):
+        return filter(None, (text[: len(text) // 2], text[len(text) // 2 :]))
+
+    if "content" in body:
+        yield {"type": "message_start", "message": {"usage": body["usage"] | {"output_tokens": 1}}}
+        for block in body["content"]:
+            kind = block["type"]
+            yield {"type": "content_block_start", "content_block": {"type": kind, kind: ""}}
+            for piece in halves(block.get(kind, "")):
+                yield {
+                    "type": "content_block_delta",
+                    "delta": {"type": f"{kind}_delta", kind: piece},
+                }
+        reason = {"stop_reason": body["stop_reason"]}
+        yield {"type": "message_delta", "delta": reason, "usage": body["usage"]}
+        yield {"type": "message_stop"}
+        return
+    (choice,) = body["choices"]
+    for key, text in choice.get("message", {"text": choice.get("text")}).items():
+        for piece in halves(text or ""):
+            yield {"choices": [{"delta": {key: piece}} if "message" in choice else {key: piece}]}
+    yield {"choices": [{"delta": {}, "finish_reason": choice["finish_reason"]}]}
+    yield from [{"choices": [], "usage": body["usage"]}] * usage
+    yield "data: [DONE]\n\n"
+
+
 @contextmanager
 def model_server(script, port=0):
     """Speaks OpenAI's two APIs and Anthropic's.
 
-    `script(payload)` gives a reply, a whole body as a dict, a status, or a Raw response.
+    `script(payload)` gives a reply, a whole body as a dict, a status, a Raw response or a Stream.
+    Only a reply is streamed on request.
     """
     payloads, headers = [], []
 
@@ -91,6 +140,11 @@ def model_server(script, port=0):
             reply = 400 if refused else script(payload)
             for stop in stops if type(reply) is str else ():
                 reply = reply.partition(stop)[0]
+            if payload.get("stream") and not isinstance(reply, (int, dict, Raw, Stream)):
+                reply = Stream(events_of(_body(self.path, reply), "stream_options" in payload))
+            if isinstance(reply, Stream):
+                self.stream(reply.events)
+                return
             if isinstance(reply, int):
                 reply = Raw(reply, {"error": "refused"})
             elif not isinstance(reply, Raw):

@@ -14,16 +14,28 @@ _NAMED = 10
 def warnings(decoding: Decoding, backend: Backend) -> Iterator[str]:
     tally, counts = decoding.tally, decoding.tally.counts
     total = counts["replies"]
-    if counts["truncated"] > TRUNCATED_ABOVE * total:
+    if is_often_truncated(tally):
         yield (
             f"{counts['truncated']:,} of {total:,} replies were truncated at their token budget. "
-            f"{_on_truncation(decoding, backend)}"
+            f"{on_truncation(decoding, backend)}"
+        )
+    if counts["only_thinking"]:
+        yield (
+            f"{counts['only_thinking']:,} of {total:,} replies have nothing after their thinking, "
+            "and count as no answer. If the answer is inside the thinking, or before a stray "
+            "closing tag, the likely cause is the server's reasoning parser: check that it fits the "
+            "model, or switch it off."
+        )
+    if counts["over_budget"]:
+        yield (
+            f"{counts['over_budget']:,} replies are longer than their token budget: the server "
+            "ignores it, or leaves the thinking out of it."
         )
     if counts["ended_silent"] > SILENT_ABOVE * total:
         yield (
             f"{counts['ended_silent']:,} of {total:,} replies ended by themselves, but empty or "
             "inside their thinking; they count as no answer. A larger budget will not help: check "
-            "the chat template and the stop strings."
+            "the chat template, the stop strings and the server's reasoning parser."
         )
     yield from _on_thinking(decoding, backend)
     if tally.refusals:
@@ -47,7 +59,21 @@ def warnings(decoding: Decoding, backend: Backend) -> Iterator[str]:
         )
 
 
-def _on_truncation(decoding: Decoding, backend: Backend) -> str:
+def is_often_truncated(tally: Tally) -> bool:
+    return tally.counts["truncated"] > TRUNCATED_ABOVE * tally.counts["replies"]
+
+
+def on_truncation(decoding: Decoding, backend: Backend) -> str:
+    if decoding.is_greedy and "temperature" not in decoding.tally.changes:
+        cost = "With the journal, a larger budget asks only the replies that were cut off."
+    else:
+        cost = (
+            "All samples are then drawn again: keeping the finished ones would favour short ones."
+        )
+    return f"{_remedy(decoding, backend)} {cost}"
+
+
+def _remedy(decoding: Decoding, backend: Backend) -> str:
     counts = decoding.tally.counts
     if 2 * counts["truncated_by_context"] > counts["truncated"]:
         return f"The context set that budget: raise {backend.context_setting} in --model_args."

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from lm_eval_tasks.engine.backend import Completion
+from lm_eval_tasks.engine.backend import Backend, Completion
+from lm_eval_tasks.engine.diagnostics import advice
 from lm_eval_tasks.engine.jobs import Job, Workload
 from lm_eval_tasks.errors import LogicError
 
@@ -17,18 +18,36 @@ class Guards:
     def watch(self, jobs: Sequence[Job]) -> None:
         self._first += jobs[: FIRST_PROBLEMS - len(self._first)]
 
-    def check(self, work: Workload, job: Job, opening: Sequence[Completion]) -> None:
-        """Called with the replies to each opening prompt, once they are counted."""
+    def early_warning(self, work: Workload, backend: Backend) -> str | None:
+        """Once for each task, so that the user can stop a run that is being wasted."""
+        counts = work.decoding.tally.counts
+        is_early = counts["replies"] >= FIRST_PROBLEMS and work.unfinished > 1
+        if (
+            work.warned_of_truncation
+            or not is_early
+            or 2 * counts["truncated"] <= counts["replies"]
+        ):
+            return None
+        work.warned_of_truncation = True
+        return (
+            f"{counts['truncated']:,} of the first {counts['replies']:,} replies were cut off at "
+            f"their token budget. {advice.on_truncation(work.decoding, backend)}"
+        )
+
+    def check(self, work: Workload, job: Job, replies: Sequence[Completion]) -> None:
+        """Called with the replies to each request, once they are counted."""
         decoding = work.decoding
-        if refused := [reply for reply in opening if reply.finish == "refused"]:
-            work.refused += len(refused) / len(opening)
+        if refused := [reply for reply in replies if reply.finish == "refused"]:
+            lost = max(job.lost, len(refused) / len(replies))
+            work.refused, job.lost = work.refused + lost - job.lost, lost
             said = f"For {job.problem_id} it said: {refused[0].refusal}"
             if all(first.refused for first in self._first):
                 raise LogicError(f"{decoding.task}: the server refused the first requests. {said}")
             if work.refused > decoding.options.max_refused * work.size + 1e-9:
                 raise LogicError(
-                    f"{decoding.task}: the server has refused {work.refused:.3g} of {work.size:,} "
-                    f"problems, which is past max_refused ({decoding.options.max_refused}). {said}"
+                    f"{decoding.task}: the server has refused requests for {work.refused:.3g} of "
+                    f"{work.size:,} problems, which is past max_refused "
+                    f"({decoding.options.max_refused}). {said}"
                 )
         counts = decoding.tally.counts
         all_alike = (

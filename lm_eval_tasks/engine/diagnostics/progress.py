@@ -4,11 +4,38 @@ import sys
 import threading
 import time
 from collections import deque
+from dataclasses import dataclass
 
 from tqdm import tqdm
 
 LINE_SECONDS = 30
 _BAR_SECONDS, _WATCHED_SECONDS = 0.2, 2
+
+
+@dataclass(frozen=True)
+class Extent:
+    """How much a run asks for."""
+
+    requests: int = 0
+    follow_ups: int = 0
+    """At most."""
+    tokens: int = 0
+    """At most, follow-ups included."""
+    is_open: bool = False
+    """Whether more may come that cannot be foreseen."""
+
+    def __add__(self, other: "Extent") -> "Extent":
+        return Extent(
+            self.requests + other.requests,
+            self.follow_ups + other.follow_ups,
+            self.tokens + other.tokens,
+            self.is_open or other.is_open,
+        )
+
+    def __str__(self) -> str:
+        more = f" and up to {self.follow_ups:,} follow-ups" if self.follow_ups else ""
+        rest = "; what follows depends on the replies" * self.is_open
+        return f"{self.requests:,} requests{more}, for at most {self.tokens:,} output tokens{rest}"
 
 
 class Progress:
@@ -29,6 +56,10 @@ class Progress:
         self._closed = threading.Event()
         self._writer = threading.Thread(target=self._keep_writing, daemon=True)
         self._writer.start()
+
+    def announce(self, extent: Extent) -> None:
+        if self._shown and extent.requests:
+            tqdm.write(f"Logic tasks: {extent}.", file=sys.stderr)
 
     def show(self, waiting: int) -> None:
         """`waiting` counts the replies that are asked for and have not come."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from lm_eval_tasks.engine.backend import Call, Completion
 from lm_eval_tasks.scorers.replies import Reply
-from lm_eval_tasks.scorers.thinking import TAG, is_unfinished
+from lm_eval_tasks.scorers.thinking import TAG, answer_text, is_unfinished
 
 
 @dataclass
@@ -53,6 +53,9 @@ class Tally:
                 counts["truncated_thinking"] += bool(tag) or blank
             elif blank or unfinished:
                 counts["ended_silent" if reply.finish == "stop" else "maybe_truncated"] += 1
+            elif tag and not answer_text(reply).strip():
+                counts["only_thinking"] += 1
+            counts["over_budget"] += completion.exceeds(call.kwargs["max_gen_toks"])
         served = [reply for reply in replies if reply.finish != "refused"]
         if len(served) > 1:
             counts["sample_sets"] += 1
@@ -67,7 +70,8 @@ class Tally:
         self.changes |= other.changes
 
     def record(self) -> dict[str, Any]:
-        kinds = ("unfinished", "empty", "not_asked", "truncated", "refused", "prompt_cut")
+        kinds = ["unfinished", "empty", "not_asked", "truncated", "refused", "prompt_cut"]
+        kinds += ["only_thinking", "over_budget"]
         return {
             "budget": {
                 "requested": max(self.wanted, default=None),

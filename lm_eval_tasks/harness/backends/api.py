@@ -4,23 +4,28 @@ import logging
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from multiprocessing.pool import ThreadPool
 from queue import Empty, SimpleQueue
 from typing import Any
+from urllib.parse import urlsplit
 
-from lm_eval_tasks.engine.backend import Call, Completion, Receive
+from lm_eval_tasks.engine.backend import Call, Completion, Receive, Seeding
+from lm_eval_tasks.engine.chat import Rendered
 from lm_eval_tasks.engine.decoding import Decoding
 from lm_eval_tasks.errors import LogicError, excerpt
 from lm_eval_tasks.harness import internals
 from lm_eval_tasks.harness.backends.base import HarnessBackend, Listener
-from lm_eval_tasks.harness.backends.client import NO_ECHO, ApiRequest, Client
+from lm_eval_tasks.harness.backends.client import NO_ECHO, NO_RESPONSES, ApiRequest, Client
 from lm_eval_tasks.harness.backends.sampling_switch import SWITCH, SamplingSwitch
 from lm_eval_tasks.progress import progress
 from lm_eval_tasks.secrets import redact, secrets_in, without_login
 
 logger = logging.getLogger(__name__)
 
+_TOOLS = ("tools", "functions")
+_LONG_RUN_TOKENS = 200_000
 _THREAD = "lm-eval-logic request"
 
 
@@ -30,7 +35,7 @@ class BatchedApi(HarnessBackend):
     pays = True
     seed_key: str | None = "seed"
     # The harness runs only requests with equal settings concurrently, so problems share seeds.
-    seeds_by = "sample"
+    seeds_by: Seeding = "sample"
     default_stop = ("<|endoftext|>",)  # some servers refuse an empty list
 
     def __init__(self, lm: Any, model: Any, model_args: Mapping[str, Any]) -> None:
@@ -40,6 +45,10 @@ class BatchedApi(HarnessBackend):
             self.seed_key = None
         elif "SGLANGGENERATEAPI" in self.classes:
             self.seed_key = "sampling_seed"
+        if "AzureOpenaiChatCompletionsLM" in self.classes:  # its constructor drops these
+            kept = {"num_concurrent": internals.CONCURRENT.name}
+            for key in model_args.keys() & {"num_concurrent", "timeout", "max_retries"}:
+                setattr(model, kept.get(key, key), int(model_args[key]))
         concurrent, batch = internals.CONCURRENT.of(model), internals.BATCH_SIZE.of(model)
         self.connections = max(int(concurrent), 1) * int(batch)
         self.between_saves = 16 * self.connections
@@ -61,6 +70,31 @@ class BatchedApi(HarnessBackend):
         takes_chats = {"LocalChatCompletion", "AnthropicChat"} & {*self.classes}
         if takes_chats and not decoding.chat.template:
             raise LogicError("a chat API takes messages, not plain text: add --apply_chat_template")
+        if urlsplit(str(self.model.base_url)).path.rstrip("/").endswith("/responses"):
+            raise LogicError(NO_RESPONSES)
+        if tools := decoding.typed.keys() & _TOOLS:
+            raise LogicError(
+                f"--gen_kwargs: the logic tasks run no tool calls, so take no {min(tools)}"
+            )
+        if decoding.typed.get("stream") and not self._streams_events():
+            raise LogicError(f"--gen_kwargs: replies through {self.classes[0]} cannot be streamed")
+        forced = self._forced_temperature(decoding.temperature)
+        if "temperature" in decoding.typed and forced is not None:
+            raise LogicError(
+                f"openai-chat-completions would send temperature {forced}, and not "
+                f"{decoding.temperature}, because of this model's name. Leave the temperature out, "
+                "or use local-chat-completions, with base_url."
+            )
+
+    def advice_for(self, tokens: int) -> Iterator[str]:
+        if self.connections == 1 and tokens >= _LONG_RUN_TOKENS:
+            yield (
+                "This long run uses one connection. Add num_concurrent=32, or as many as the "
+                "server takes, to --model_args."
+            )
+
+    def _streams_events(self) -> bool:
+        return False
 
     def warnings(self, decoding: Decoding) -> Iterator[str]:
         yield from super().warnings(decoding)
@@ -75,8 +109,15 @@ class BatchedApi(HarnessBackend):
             return kwargs | {"do_sample": True, "temperature": forced}
         return SWITCH | kwargs if self._switch.needed and kwargs["do_sample"] else kwargs
 
-    def former_kwargs(self, call: Call) -> dict[str, Any] | None:
-        return SWITCH | call.kwargs if call.kwargs.get("do_sample") else None
+    def former_calls(self, call: Call) -> Iterator[Call]:
+        if call.kwargs.get("do_sample"):
+            yield replace(call, kwargs=SWITCH | call.kwargs)
+
+    def input_tokens(self, prompt: Rendered) -> None:
+        """Only the server knows."""
+
+    def is_greedy(self, kwargs: dict[str, Any]) -> bool:
+        return self._forced_temperature(0) is None and super().is_greedy(kwargs)
 
     def loglikelihoods(self, pairs: Sequence[tuple[Call, str]]) -> list[float]:
         subject = f"{pairs[0][0].task}: no log-likelihoods"
@@ -116,11 +157,12 @@ class Api(BatchedApi):
     """One prompt to a request, so that each reply has its own token count, finish and fate."""
 
     streams = True
+    seeds_by = "problem"
 
     def __init__(self, lm: Any, model: Any, model_args: Mapping[str, Any]) -> None:
         super().__init__(lm, model, model_args)
         self.capacity = self.connections
-        self._client = Client(model, self.quote, self._switch.added_to)
+        self._client = Client(model, self.quote, self._switch.added_to, self._own_parameters())
         self._ended: SimpleQueue[tuple[Call, Completion | Exception]] = SimpleQueue()
         self._in_flight = 0
         self._patches: ExitStack | None = None
@@ -129,6 +171,28 @@ class Api(BatchedApi):
     def fits(cls, model: Any) -> bool:
         own = ("generate_until", "parse_generations", "amodel_call")
         return all(internals.is_stock(model, name) for name in own)
+
+    def former_calls(self, call: Call) -> Iterator[Call]:
+        """Up to release 0.2, problems shared their seeds."""
+        yield from super().former_calls(call)
+        if call.shared_seed is not None:
+            seeding = {self.seed_key: call.shared_seed} if self.seed_key else {}
+            shared = replace(call, seed=call.shared_seed, kwargs=call.kwargs | seeding)
+            yield from (shared, *super().former_calls(shared))
+
+    def _streams_events(self) -> bool:
+        is_http = internals.defined_by(self.model, "model_call") == "TemplateAPI"
+        return is_http and "SGLANGGENERATEAPI" not in self.classes
+
+    def _own_parameters(self) -> dict[str, Any]:
+        if "LiteLLMChatCompletion" in self.classes and "timeout" in self.model_args:
+            return {"timeout": self.model.timeout}  # the harness does not pass it on
+        if not self._streams_events():
+            return {}
+        usage = (
+            {} if "AnthropicChat" in self.classes else {"stream_options": {"include_usage": True}}
+        )
+        return {"stream": True, **usage}
 
     def submit(self, calls: Sequence[Call]) -> None:
         self._patches = self._patches or self._patch()
@@ -139,7 +203,9 @@ class Api(BatchedApi):
                     self.model.tok_encode(call.prompt, add_special_tokens=self.model.add_bos_token)
                 ]
             words = len(str(getattr(call.prompt, "prompt", call.prompt)).split())
-            request = ApiRequest(call.task, call.problem_id, messages, call.kwargs, words)
+            request = ApiRequest(
+                call.task, call.problem_id, messages, call.kwargs, words, call.typed
+            )
             # A daemon, so that Ctrl-C need not wait for a reply.
             threading.Thread(
                 target=self._ask, args=(call, request), name=_THREAD, daemon=True

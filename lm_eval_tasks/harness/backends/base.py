@@ -41,6 +41,7 @@ class HarnessBackend(Backend):
         marker = getattr(model, THINK_END_TOKEN.name, None)
         self.think_marker = self.model.tokenizer.decode([marker]) if type(marker) is int else marker
         self.context = self._context()
+        self._counted: tuple[Rendered, int] = None, 0
         self._open: list[Call] = []
 
     @classmethod
@@ -60,9 +61,13 @@ class HarnessBackend(Backend):
         engine_args = own.get("model_args")  # of vLLM, SGLang and the like
         return facts | (engine_args if isinstance(engine_args, dict) else {})
 
-    def former_kwargs(self, call: Call) -> dict[str, Any] | None:
-        """Other settings under which a journal of format 1 may hold the call's reply."""
-        return None
+    def former_calls(self, call: Call) -> Iterator[Call]:
+        """The forms in which an earlier release may have saved the call's reply."""
+        return iter(())
+
+    def advice_for(self, tokens: int) -> Iterator[str]:
+        """For a run that may take so many."""
+        return iter(())
 
     def check(self, decoding: Decoding) -> None:
         """Raise LogicError if the task's requests cannot be served."""
@@ -91,7 +96,9 @@ class HarnessBackend(Backend):
         )
 
     def count_tokens(self, prompt: Rendered) -> int:
-        return len(self.model.tok_encode(prompt))
+        if self._counted[0] is not prompt:  # each is asked about twice in a row
+            self._counted = prompt, len(self.model.tok_encode(prompt))
+        return self._counted[1]
 
     def max_over_ranks(self, count: int) -> int:
         return self.ranks.max_over_ranks(count)

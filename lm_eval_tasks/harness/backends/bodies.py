@@ -7,10 +7,11 @@ from lm_eval_tasks.engine.backend import Completion
 from lm_eval_tasks.scorers.replies import Finish
 
 _FINISHES: dict[Finish, set[str]] = {
-    "stop": {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "tool_calls", "tool_use"},
+    "stop": {"stop", "eos", "eos_token", "end_turn", "stop_sequence"},
     "length": {"length", "max_tokens", "model_length", "model_context_window_exceeded"},
     "refused": {"content_filter", "refusal", "safety", "prohibited_content", "recitation"},
 }
+_TOOL_CALL = {"tool_calls", "tool_use", "function_call"}
 _BROKEN_OFF = {"error", "abort", "insufficient_system_resource"}
 
 
@@ -36,8 +37,17 @@ def read_body(body: Any) -> Completion:
 
 
 def prompt_tokens(body: Any) -> int | None:
-    usage = body.get("usage") if isinstance(body, Mapping) else None
-    return _count(usage, "prompt_tokens") if isinstance(usage, Mapping) else None
+    """With those that the server had cached, which Anthropic counts apart."""
+    body = body[0] if isinstance(body, list) and body else body
+    usage = (body.get("usage") or body.get("meta_info")) if isinstance(body, Mapping) else None
+    if not isinstance(usage, Mapping):
+        return None
+    if (count := _count(usage, "prompt_tokens")) is not None:
+        return count
+    parts = [
+        _count(usage, f"{kind}input_tokens") for kind in ("", "cache_read_", "cache_creation_")
+    ]
+    return None if parts[0] is None else sum(filter(None, parts))
 
 
 def _finish_of(reason: object) -> Finish:
@@ -84,6 +94,11 @@ def _from_choice(choice: Mapping[str, Any], usage: Mapping[str, Any]) -> Complet
 def _reply(content: Any, tokens: int | None, reason: object, reasoning: str = "") -> Completion:
     if (finish := _finish_of(reason)) == "refused":
         return Completion("", finish=finish, refusal=f"the finish reason is {reason}")
+    if reason in _TOOL_CALL:
+        said = (
+            "the model called a tool, and the logic tasks run none: switch the server's tools off"
+        )
+        return Completion("", finish="refused", refusal=said)
     if isinstance(content, list):
         thoughts = (part.get("thinking") for part in content if isinstance(part, Mapping))
         reasoning += "".join(map(_text, thoughts))

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -81,8 +81,8 @@ class SgLang(Engine):
     def read(self, output: Any) -> Completion:
         return from_sglang(output)
 
-    def former_kwargs(self, call: Call) -> dict[str, Any] | None:
-        return {key: value for key, value in call.kwargs.items() if key != self.seed_key}
+    def former_calls(self, call: Call) -> Iterator[Call]:
+        yield replace(call, kwargs={k: v for k, v in call.kwargs.items() if k != self.seed_key})
 
     def _context(self) -> int | None:
         """The harness looks for the engine's context where it no longer is, and assumes 2,048."""

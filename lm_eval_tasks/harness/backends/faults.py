@@ -57,6 +57,11 @@ class Fault:
 
     @classmethod
     def of_body(cls, body: Any) -> "Fault":
+        """A stream has status 200 before the server has looked at the request."""
+        complaint = _complaint(body)
+        code = complaint.get("code") if isinstance(complaint, Mapping) else None
+        if type(code) is int and code in _KINDS:
+            return cls(_KINDS[code], _message(body), code, _parameter(body))
         return cls("failing", f"a response without a reply: {_message(body)}", 200)
 
 

@@ -22,6 +22,7 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 MUTED: Mapping[str, Any] = {"color": "#b9c0c8", "marker": ".", "linewidth": 0.8, "zorder": 1}
 COLOURED_AMONG_MANY = 5
 MAX_BANDS = 3
+FEWEST_TICKS = 3
 WIDTH, HEIGHT = 4.8, 3.2  # inches: one panel of this width can still be read on a phone
 Styles = Mapping[str, Mapping[str, Any]]
 Points = Mapping[Any, Estimate | None]

@@ -21,8 +21,25 @@ _CURVE_TITLES = {
 
 def method_figures(task: TaskComparison, styles: Styles) -> Iterator[Picture]:
     yield from _by_samples(task, styles)
+    yield from _by_budget(task, styles)
     if not task.parts and any(grade.rounds for grade in task.first.attempts()):
         yield from _by_round(task, styles)
+
+
+def _by_budget(task: TaskComparison, styles: Styles) -> Iterator[Picture]:
+    curves = task.by_budget
+    budgets = sorted({budget for curve in curves.values() for budget in curve})
+    is_flat = all(len({e and e.value for e in curve.values()}) == 1 for curve in curves.values())
+    if len(budgets) < drawing.FEWEST_TICKS or is_flat:
+        return
+    axes = drawing.panel("Token budget", "Solved (%)")
+    drawing.curves(axes, curves, styles)
+    axes.set_ylim(-3, 103)
+    axes.set_xscale("log", base=2)
+    ticks = budgets[:: -(1 + (len(budgets) - 1) // 6)]
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    caption = f"Right, with no reply longer than the budget. {drawing.bands_note(len(curves))}"
+    yield drawing.picture(axes, "Solved within each token budget", caption)
 
 
 def _by_samples(task: TaskComparison, styles: Styles) -> Iterator[Picture]:

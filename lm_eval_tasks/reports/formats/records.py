@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lm_eval_tasks import __version__
-from lm_eval_tasks.methods.accounting import OUTPUT_TOKENS, TRUNCATED
+from lm_eval_tasks.methods.accounting import USAGE
 from lm_eval_tasks.reports.model.comparison import Comparison
 from lm_eval_tasks.reports.model.overall import Overall
 from lm_eval_tasks.reports.model.task_comparison import TaskComparison
@@ -66,7 +66,7 @@ def _overall_record(overall: Overall) -> dict[str, Any]:
         "left_out": overall.left_out,
         **{
             metric.name: {label: overall.mean(label, metric.name) for label in overall.scores}
-            for metric in (OUTPUT_TOKENS, TRUNCATED)
+            for metric in USAGE
         },
     }
 
@@ -108,6 +108,10 @@ def _task_record(task: TaskComparison) -> dict[str, Any]:
             }
             for pair in task.pairs
         ],
+        "by_budget": {
+            label: _estimates({str(budget): share for budget, share in curve.items()})
+            for label, curve in task.by_budget.items()
+        },
         "outcomes": task.outcomes,
         "counts": task.counted,
     }
@@ -138,6 +142,9 @@ def _task_facts(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
         shared = {"kind": "level", "name": level, "problems": own["problems"]}
         for label, estimate in own["scores"].items():
             yield {**shared, "run": label, "text": record["metric"], **(estimate or {})}
+    for label, curve in record["by_budget"].items():
+        for budget, estimate in curve.items():
+            yield {"kind": "by_budget", "run": label, "name": budget, **(estimate or {})}
     for difference in record["differences"]:
         yield {"kind": "difference", "name": record["metric"], **difference}
     for kind, by_run in {"outcome": record["outcomes"], **record["counts"]}.items():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations
 
+from lm_eval_tasks.benchmarks.zebra.base import BUDGET
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.frontier import FRONTIER_METRICS
 from lm_eval_tasks.progress import progress
@@ -14,7 +15,8 @@ from lm_eval_tasks.reports.model.task_comparison import TaskComparison
 from lm_eval_tasks.reports.sections.frontiers import Frontiers, frontier_sections
 from lm_eval_tasks.reports.sections.methods import methods_section
 from lm_eval_tasks.reports.sections.twins import twins_section
-from lm_eval_tasks.reports.tables import Section, listed
+from lm_eval_tasks.reports.tables import Section, interval, listed
+from lm_eval_tasks.runs.exports.zeroeval import is_official
 from lm_eval_tasks.runs.finding import labelled, merge
 from lm_eval_tasks.runs.grading import GradedTask, grade_tasks
 from lm_eval_tasks.runs.groups import groups_of, key_in_group
@@ -73,7 +75,7 @@ def compare(
             *frontier_sections(searched, fitted),
             *filter(None, [twins_section(compared), methods_section(compared, labels)]),
         ],
-        [*notes, *_report_notes(runs, reward)],
+        [*notes, *_at_the_leaderboards_budget(compared), *_report_notes(runs, reward)],
     )
 
 
@@ -146,6 +148,17 @@ def _groups(tasks: Sequence[TaskComparison], runs: Sequence[Run]) -> Iterator[Ta
                 ["see the flags of its tasks"] if any(part.flags for part in parts) else [],
                 len(parts),
             )
+
+
+def _at_the_leaderboards_budget(tasks: Sequence[TaskComparison]) -> Iterator[str]:
+    for task in tasks:
+        curves = task.by_budget if is_official(task.first.saved) else {}
+        if longer := [
+            f"{label} {interval(curve[BUDGET])}"
+            for label, curve in curves.items()
+            if max(curve) > BUDGET
+        ]:
+            yield f"{task.name} within the leaderboard's {BUDGET:,} tokens: {listed(longer, 4)}."
 
 
 def _report_notes(runs: Sequence[Run], reward: RewardModel | None) -> Iterator[str]:

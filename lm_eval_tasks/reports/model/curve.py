@@ -1,6 +1,6 @@
 """What one run adds to the curves of a training."""
 
-from lm_eval_tasks.methods.accounting import OUTPUT_TOKENS, TRUNCATED
+from lm_eval_tasks.methods.accounting import USAGE
 from lm_eval_tasks.reports.model.comparison import compare
 from lm_eval_tasks.runs.finding import labelled
 from lm_eval_tasks.runs.saved import Run
@@ -16,7 +16,7 @@ def curve_point(run: Run) -> dict[str, float]:
         point["overall"] = overall.scores[label].value
         for title, tasks in overall.benchmarks.items():
             point[tasks[0].task.method.family] = overall.by_benchmark[title][label].value
-        point |= {m.name: overall.mean(label, m.name) for m in (OUTPUT_TOKENS, TRUNCATED)}
+        point |= {m.name: overall.mean(label, m.name) for m in USAGE}
     for task in comparison.tasks:
         if task.name in overall.left_out:
             point[task.name] = task.first.total(task.metric.name)

@@ -1,10 +1,12 @@
 """Several runs of one task or group: scores, paired differences and a verdict."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from statistics import fmean
 from typing import Any, TypeVar
 
 from lm_eval_tasks.benchmarks.base import Benchmark, Description
@@ -22,6 +24,7 @@ from lm_eval_tasks.stats.weights import sharing_problems
 K = TypeVar("K")
 T = TypeVar("T")
 FAILURES = ("wrong", "unreadable", "unfinished thinking", "empty")
+_LEAST_BUDGET_POWER = 4
 
 
 @dataclass(frozen=True)
@@ -128,6 +131,33 @@ class TaskComparison:
             label: {metric.name: self.estimate(label, metric.name) for metric in self.metrics}
             for label in self.runs
         }
+
+    @cached_property
+    def by_budget(self) -> dict[str, dict[int, Estimate | None]]:
+        """For each run, the share of problems that it solved with no reply longer than a budget."""
+        if self.parts or self.method.samples > 1:  # a vote could change without its long replies
+            return {}
+        curves = {label: self._by_budget(run) for label, run in self.runs.items()}
+        return {label: curve for label, curve in curves.items() if curve}
+
+    def _by_budget(self, run: GradedTask) -> dict[int, Estimate | None]:
+        own = run.saved.conditions.get("max_gen_toks")
+        if not isinstance(own, int) or any(a.longest is None for a in run.attempts()):
+            return {}
+        clusters = [self.clusters[key] for key in self.problems]
+
+        def solved(budget: float) -> Estimate | None:
+            scores = [
+                fmean(
+                    as_share(a.scores[run.primary]).value * ((a.longest or 0) <= budget)
+                    for a in run.grades[key].attempts
+                )
+                for key in self.problems
+            ]
+            return statistics.estimate(scores, clusters)
+
+        lower = [2**power for power in range(_LEAST_BUDGET_POWER, (own - 1).bit_length())]
+        return {budget: solved(budget) for budget in lower} | {own: solved(math.inf)}
 
     @cached_property
     def outcomes(self) -> dict[str, dict[str, int]]:

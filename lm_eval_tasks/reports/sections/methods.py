@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from lm_eval_tasks.methods.accounting import OUTPUT_TOKENS, TRUNCATED
+from lm_eval_tasks.methods.accounting import OUTPUT_TOKENS, USAGE
 from lm_eval_tasks.reports.model.task_comparison import (
     TaskComparison,
     grouped,
@@ -146,7 +146,7 @@ def _added_metrics(task: TaskComparison) -> list[str]:
     """Those that the method adds to its benchmark's, and the benchmark's own if it is not first."""
     benchmark = task.method.benchmark
     # Groups average by name, so a method may give its benchmark's primary metric as `acc` too.
-    usual = {"acc", *(metric.name for metric in (*benchmark.metrics, OUTPUT_TOKENS, TRUNCATED))}
+    usual = {"acc", *(metric.name for metric in (*benchmark.metrics, *USAGE))}
     names = [m.name for m in task.metrics if m.name not in usual or m.name == benchmark.primary]
     return [name for name in names if name != task.metric.name and not CURVE.fullmatch(name)]
 

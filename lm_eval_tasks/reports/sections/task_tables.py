@@ -32,6 +32,8 @@ def task_tables(task: TaskComparison) -> Iterator[Table]:
         yield _differences(task)
     if len(task.levels) > 1 and not task.parts:
         yield _levels(task)
+    if any(len(curve) > 1 for curve in task.by_budget.values()):
+        yield _budgets(task)
     yield _counts("Problems by outcome", "outcome", task.outcomes)
     for note, counts in task.counted.items():
         words = note.replace("_", " ")
@@ -72,6 +74,18 @@ def _levels(task: TaskComparison) -> Table:
         estimates = (task.estimate(label, name, keys) for label in task.runs)
         rows.append([level, *(number(e and e.value, percent=percent) for e in estimates)])
     return _by_run(Table(f"{name} by level", ["level", *task.runs], rows, shaded=percent))
+
+
+def _budgets(task: TaskComparison) -> Table:
+    curves = task.by_budget
+    rows = [
+        [
+            f"{budget:,}",
+            *(number(e.value) if (e := own.get(budget)) else "" for own in curves.values()),
+        ]
+        for budget in sorted({budget for own in curves.values() for budget in own})
+    ]
+    return _by_run(Table("Solved within a token budget", ["tokens", *curves], rows, shaded=True))
 
 
 def _counts(caption: str, corner: str, counts: Mapping[str, Mapping[str, int]]) -> Table:

@@ -1,0 +1,1 @@
+from tests.harness.serving import serve, short_waits  # noqa: F401
