@@ -1,4 +1,4 @@
-"""See that a run's output can be written, and that a failure to write it does not pass for success."""
+"""See that a run's output can be written, and that a failure to write it is not a success."""
 
 import atexit
 import logging

@@ -34,7 +34,7 @@ class Racer:
         for stage in self._rules.stages:
             keys = [(name, place) for name, places in stage.items() for place in places]
             self._added.append({key: left.pop(key) for key in keys if key in left})
-        self.stages = [list(jobs.values()) for jobs in self._added]
+        self.stages: Sequence[Sequence[Job]] = [list(jobs.values()) for jobs in self._added]
         # A back end that answers in batches would answer every stage before the first look.
         self.overlaps = backend.streams and all(task.method.generates for task in tasks)
         self._scores: dict[str, dict[int, Share]] = {name: {} for name in self._tasks}

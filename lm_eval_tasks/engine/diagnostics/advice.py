@@ -23,8 +23,8 @@ def warnings(decoding: Decoding, backend: Backend) -> Iterator[str]:
         yield (
             f"{counts['only_thinking']:,} of {total:,} replies have nothing after their thinking, "
             "and count as no answer. If the answer is inside the thinking, or before a stray "
-            "closing tag, the likely cause is the server's reasoning parser: check that it fits the "
-            "model, or switch it off."
+            "closing tag, the likely cause is the server's reasoning parser: check that it fits "
+            "the model, or switch it off."
         )
     if counts["over_budget"]:
         yield (
