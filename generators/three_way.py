@@ -7,7 +7,8 @@ property of the context says anything about the answer.
 """
 
 from collections.abc import Sequence
-from typing import TypedDict
+
+from typing_extensions import NotRequired, TypedDict
 
 from lm_eval_tasks.generators.draws import Draws
 
@@ -33,6 +34,7 @@ class Question(TypedDict):
     options: list[str]
     answer: str
     program: str
+    reasoning_trace: NotRequired[str]
 
 
 def label_of(family: str, levels: Sequence[int], level: int, seed: int, index: int) -> int:

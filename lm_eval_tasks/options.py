@@ -78,6 +78,7 @@ def _text(value: Any) -> Any:
 
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Count = Annotated[int, Field(ge=1, le=10**9, description="problems per size or level")]
+Generator = Annotated[int, Field(ge=1, le=2, description="1 gives the problems of release 0.2")]
 Samples = Annotated[int, Field(ge=1, le=1024)]
 Rounds = Annotated[int, Field(ge=0, le=32)]
 Levels = Annotated[

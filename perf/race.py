@@ -183,7 +183,7 @@ def main(trials: int = 150) -> None:
             print(f"{name:<18}{slots:>12}{''.join(f'{x:>12.3f}' for x in rates)}", flush=True)
             is_slow = rates.generations > generations + 0.05 or rates.time > time + 0.05
             missed |= rates.kept < 0.95 or rates.time > 1.05 or (slots == 1 and is_slow)
-    sys.exit(missed)
+    sys.exit(bool(missed))
 
 
 if __name__ == "__main__":

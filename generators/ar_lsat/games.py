@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from lm_eval_tasks.generators.ar_lsat import statements as s
@@ -56,6 +56,15 @@ GRAMMARS: dict[Kind, Grammar] = {
     ),
 }
 
+# Where each rule of a selection names two people, propagation finds all that follows from them.
+_RICH_SELECTION = replace(
+    GRAMMARS["selection"],
+    rules=(*[None] * 7, s.SOME, s.NOT_BOTH, s.ONE, s.ONE, s.BOTH_OR_NEITHER),
+    clauses=(s.IN, s.IN, s.OUT, s.OUT, s.BOTH, s.NEITHER, s.SOME, s.NOT_BOTH, s.ONE),
+)
+RICH_SELECTION_FROM = 7
+"""From so many people on, generator 2 uses those rules, and says exactly how many are chosen."""
+
 
 @dataclass(frozen=True)
 class Game:
@@ -68,26 +77,30 @@ class Game:
     """For each rule, some arrangements that break it and no other."""
 
 
-def board_of(kind: Kind, people: int) -> Board:
+def board_of(kind: Kind, people: int, generator: int) -> Board:
     if kind == "ordering":
         return Board(people, ((1, 1),) * people)
     if kind == "selection":
         chosen = (people // 2 - 1, max(COUNTED, people // 2 + 1))
+        if generator > 1 and people >= RICH_SELECTION_FROM:
+            chosen = (people // 2, people // 2)
         return Board(people, ((0, people), chosen))
     groups = 3 if people < 13 else 4
     sizes = (people // groups - 1, max(COUNTED, -(-people // groups)))
     return Board(people, (sizes,) * groups)
 
 
-def draw_game(draws: Draws, kind: Kind, people: int) -> Game | None:
+def draw_game(draws: Draws, kind: Kind, people: int, generator: int) -> Game | None:
     """A game in which every rule is needed, or None if the draw left too little to ask about."""
-    board = board_of(kind, people)
+    board = board_of(kind, people, generator)
+    rich = generator > 1 and kind == "selection" and people >= RICH_SELECTION_FROM
+    grammar = _RICH_SELECTION if rich else GRAMMARS[kind]
     hidden = _arrangement(draws, board)
     rules: list[Rule] = []
     with Search(board) as search:
         most = SOLUTIONS_PER_PERSON * people
         while len(rules) < max(MIN_RULES, 2 * people // 3) or search.has_over(most):
-            rule = _true_rule(draws, GRAMMARS[kind], board, hidden, rules)
+            rule = _true_rule(draws, grammar, board, hidden, rules)
             if rule is None:
                 return None
             rules.append(rule)

@@ -1,11 +1,18 @@
 """Write a question as a program in the constraints language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from lm_eval_tasks.generators.ar_lsat.games import Game
-from lm_eval_tasks.generators.ar_lsat.questions import Acceptable, Extreme, Question
-from lm_eval_tasks.generators.ar_lsat.statements import AT, IN, OUT, Arrangement, Rule, Statement
+from lm_eval_tasks.generators.ar_lsat.questions import (
+    Acceptable,
+    CompleteList,
+    Extreme,
+    Partial,
+    Question,
+    Substitution,
+)
+from lm_eval_tasks.generators.ar_lsat.statements import Rule, Statement, placed
 from lm_eval_tasks.generators.ar_lsat.themes import Theme
 
 LETTERS = "ABCDE"
@@ -24,7 +31,10 @@ class Coder:
         rules = [*self.game.rules, *map(Rule, question.condition)]
         lines = ["# Declarations", f"people = EnumSort([{', '.join(self.names)}])", *declarations]
         lines += ["", "# Constraints", sizes]
-        lines += [f"{self._rule(r)} ::: {gloss}" for r, gloss in zip(rules, glosses, strict=True)]
+        constraints = [f"{self._rule(r)} ::: {g}" for r, g in zip(rules, glosses, strict=True)]
+        if isinstance(question, Substitution):
+            del constraints[question.rule]
+        lines += constraints
         lines += ["", "# Options", f"Question ::: {asked}"]
         queries = zip(self._queries(question), LETTERS, strict=True)
         return "\n".join(lines + [f"{query} ::: ({letter})" for query, letter in queries])
@@ -48,7 +58,14 @@ class Coder:
 
     def _queries(self, question: Question) -> list[str]:
         if isinstance(question, Acceptable):
-            return [f"is_sat({self._arrangement(option)})" for option in question.options]
+            return [self._possible(enumerate(option)) for option in question.options]
+        if isinstance(question, Partial):
+            return [self._possible(zip(o, question.slots, strict=True)) for o in question.options]
+        if isinstance(question, CompleteList):
+            return [self._exactly_these(option, question.slot) for option in question.options]
+        if isinstance(question, Substitution):
+            old = self._rule(self.game.rules[question.rule])
+            return [f"is_valid(Iff({old}, {self._statement(new)}))" for new in question.options]
         if not isinstance(question, Extreme):
             query = QUERIES[question.modality]
             return [f"{query}({self._statement(option)})" for option in question.options]
@@ -61,14 +78,18 @@ class Coder:
         within = "<=" if question.greatest else ">="
         return [f"is_accurate_list([{term} == {n}, {term} {within} {n}])" for n in values]
 
-    def _arrangement(self, arrangement: Arrangement) -> str:
-        statements = (
-            Statement(IN if slot else OUT, person, person)
-            if self.game.kind == "selection"
-            else Statement(AT, person, person, slot)
-            for person, slot in enumerate(arrangement)
+    def _possible(self, placings: Iterable[tuple[int, int]]) -> str:
+        return f"is_sat(And({', '.join(self._placed(*placing) for placing in placings)}))"
+
+    def _exactly_these(self, people: Sequence[int], slot: int) -> str:
+        queries = (
+            f"{'is_sat' if person in people else 'is_unsat'}({self._placed(person, slot)})"
+            for person in range(self.game.board.people)
         )
-        return f"And({', '.join(map(self._statement, statements))})"
+        return f"And({', '.join(queries)})"
+
+    def _placed(self, person: int, slot: int) -> str:
+        return self._statement(placed(person, slot, selection=self.game.kind == "selection"))
 
     def _rule(self, rule: Rule) -> str:
         code = ", ".join(map(self._statement, rule.statements))

@@ -61,7 +61,32 @@ class Extreme:
     greatest: bool
 
 
-Question = Acceptable | WhichStatement | Extreme
+@dataclass(frozen=True)
+class Partial:
+    """Which three people could be in these three slots."""
+
+    options: Sequence[tuple[int, ...]]
+    slots: tuple[int, ...]
+    condition: Condition = ()
+
+
+@dataclass(frozen=True)
+class CompleteList:
+    """Of the people who could be in a slot."""
+
+    options: Sequence[tuple[int, ...]]
+    condition: Condition
+    slot: int
+
+
+@dataclass(frozen=True)
+class Substitution:
+    options: Sequence[Statement]
+    rule: int
+    condition: Condition = ()
+
+
+Question = Acceptable | WhichStatement | Extreme | Partial | CompleteList | Substitution
 
 
 class Aim(NamedTuple):
@@ -133,10 +158,7 @@ class Asker:
         return None
 
     def which(self, modality: Modality, aim: Aim, *, supposing: bool) -> WhichStatement | None:
-        conditions: list[Condition] = [()]
-        if supposing:
-            open_ = [(one,) for one, where in self._conditions.items() if where.bit_count() > 1]
-            conditions = [*self._draws.sample(open_, min(CONDITIONS_TRIED, len(open_)))]
+        conditions = self._some_conditions() if supposing else [()]
         pools: dict[Condition, list[tuple[Pool, Pool]]] = {}
         for depth in (4, 3, 2):
             for condition in conditions:
@@ -153,6 +175,14 @@ class Asker:
 
     def how_many(self, aim: Aim) -> Extreme | None:
         return self._extreme([self._tally() for _ in range(TALLIES)], aim.place)
+
+    def _some_conditions(self) -> list[Condition]:
+        open_ = [(one,) for one, where in self._conditions.items() if where.bit_count() > 1]
+        return [*self._draws.sample(open_, min(CONDITIONS_TRIED, len(open_)))]
+
+    def _fit_to_settle(self, statement: Statement, truth: bool, condition: Condition) -> bool:
+        """Whether a statement that cannot have this truth value may be an option."""
+        return True
 
     def _right_and_wrong(self, modality: Modality, condition: Condition) -> list[tuple[Pool, Pool]]:
         """The right and the wrong statements of each form. Near misses only.
@@ -172,7 +202,8 @@ class Asker:
                 if supposed and (statement.people <= supposed or supposed <= statement.people):
                     continue
                 if where & allowed == settled:
-                    closed[statement.form][statement] = self._looks(statement, condition)
+                    if self._fit_to_settle(statement, modality != "must", condition):
+                        closed[statement.form][statement] = self._looks(statement, condition)
                 elif 2 * ((where & allowed) ^ settled).bit_count() <= allowed.bit_count():
                     open_[statement.form][statement] = self._looks(statement, condition)
         right, wrong = (open_, closed) if modality == "could" else (closed, open_)

@@ -63,10 +63,14 @@ class Search:
         """The rules without those that the rest imply."""
         kept = list(rules)
         for rule in rules:
-            others = [self._switches[other] for other in kept if other != rule]
-            if not self._solver.solve([-self._only_new, *others, *self._breaking(rule)]):
+            if self.follows(rule, [other for other in kept if other != rule]):
                 kept.remove(rule)
         return kept
+
+    def follows(self, rule: Rule, others: Sequence[Rule]) -> bool:
+        """From some of the rules that were added."""
+        switches = map(self._switches.__getitem__, others)
+        return not self._solver.solve([-self._only_new, *switches, *self._breaking(rule)])
 
     def _breaking(self, rule: Rule) -> list[int]:
         return [-self._literal(rule.then), *([self._literal(rule.premise)] if rule.premise else [])]

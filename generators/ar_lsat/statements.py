@@ -191,6 +191,12 @@ BOTH_OR_NEITHER = Form(
 )
 
 
+def placed(person: int, slot: int, *, selection: bool) -> Statement:
+    if selection:
+        return Statement(IN if slot else OUT, person, person)
+    return Statement(AT, person, person, slot)
+
+
 @cache
 def all_statements(forms: tuple[Form, ...], people: int, slots: int) -> list[Statement]:
     return [

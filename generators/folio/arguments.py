@@ -38,14 +38,23 @@ class Arguments(NamedTuple):
     starts: list[Literal]
     premises: list[Statement]
     claim: Literal
+    proofs: Sequence[Sequence["Inference"]] = ()
+    """For each argument, its moves."""
+
+
+class Inference(NamedTuple):
+    premises: Sequence[Statement]
+    reason: str
+    """Why the end follows, of `{it}`, who has the start. Empty where that needs no words."""
+    end: Literal
 
 
 def draw_arguments(size: int, draws: Draws) -> Arguments:
     """Arguments of `size` premises each, leaving out the one that says who has the start."""
-    writer = _Writer(3 * size + 3, draws)
+    writer = Writer(3 * size + 3, draws)
     layer = starts = [writer.fresh() for _ in LANES]
     claim, premises = writer.fresh(), []
-    moves = _plan(size, draws)
+    moves = plan_moves(size, draws)
     for number, move in enumerate(moves, 1):
         last = number == len(moves)
         ends = [claim, ~claim, writer.fresh()] if last else [writer.fresh() for _ in LANES]
@@ -57,105 +66,105 @@ def draw_arguments(size: int, draws: Draws) -> Arguments:
     return Arguments(starts, premises, claim)
 
 
-class _Writer:
+class Writer:
     """The moves. Each returns premises from which the step's end follows, given its start."""
 
     def __init__(self, predicates: int, draws: Draws) -> None:
-        self._draws = draws
+        self.draws = draws
         self._activities = iter(draws.sample(ACTIVITIES, predicates))
-        self._relation = draws.pick(RELATIONS)
+        self.relation = draws.pick(RELATIONS)
 
     def fresh(self, sign: bool | None = None) -> Literal:
-        return Literal(*next(self._activities), self._draws.coin() if sign is None else sign)
+        return Literal(*next(self._activities), self.draws.coin() if sign is None else sign)
 
     def link(self, step: Step) -> list[Statement]:
-        return [self._any_link(step.start, step.end)]
+        return [self.any_link(step.start, step.end)]
 
     def contraposition(self, step: Step) -> list[Statement]:
-        return [self._if(just(~step.end), just(~step.start))]
+        return [self.if_then(just(~step.end), just(~step.start))]
 
     def exclusive_or(self, step: Step) -> list[Statement]:
         # "Either ... or does not ..., but not both" is too hard to read.
         if step.rival is None or step.start.sign == step.end.sign:
             return self.link(step)
         sides = [literal._replace(sign=True) for literal in (step.start, step.end)]
-        return [everyone(self._either(sides, exclusive=True), self._draws)]
+        return [everyone(self.either(sides, exclusive=True), self.draws)]
 
     def crossing(self, step: Step) -> list[Statement]:
         """Also denies the rival, which leads on only for a reader who ignores signs."""
         if step.rival is None:
             return self.link(step)
-        if self._draws.coin():
-            return [self._if(just(step.start), self._both([step.end, ~step.rival]))]
-        return [self._if(self._either([~step.end, step.rival]), just(~step.start))]
+        if self.draws.coin():
+            return [self.if_then(just(step.start), self.both([step.end, ~step.rival]))]
+        return [self.if_then(self.either([~step.end, step.rival]), just(~step.start))]
 
     def either_way(self, step: Step) -> list[Statement]:
         case = self.fresh()
-        return [self._if(self._both([step.start, c]), just(step.end)) for c in (case, ~case)]
+        return [self.if_then(self.both([step.start, c]), just(step.end)) for c in (case, ~case)]
 
     def detour(self, step: Step) -> list[Statement]:
         case = self.fresh()
-        fork = self._if(just(step.start), self._either([case, step.end]))
-        return [fork, self._any_link(case, step.end)]
+        fork = self.if_then(just(step.start), self.either([case, step.end]))
+        return [fork, self.any_link(case, step.end)]
 
     def cases(self, step: Step) -> list[Statement]:
         cases = [self.fresh(sign=True), self.fresh(sign=True)]
-        fork = self._if(just(step.start), either(cases, exclusive=self._draws.coin()))
-        return [fork, *(self._any_link(case, step.end) for case in cases)]
+        fork = self.if_then(just(step.start), either(cases, exclusive=self.draws.coin()))
+        return [fork, *(self.any_link(case, step.end) for case in cases)]
 
     def witness(self, step: Step) -> list[Statement]:
         known, needed = self.fresh(), self.fresh()
         return [
-            self._if(just(step.start), related(self._relation, known)),
-            self._any_link(known, needed),
-            self._if(related(self._relation, needed), just(step.end)),
+            self.if_then(just(step.start), related(self.relation, known)),
+            self.any_link(known, needed),
+            self.if_then(related(self.relation, needed), just(step.end)),
         ]
 
-    def _any_link(self, start: Literal, end: Literal) -> Statement:
-        form = self._draws.below(6)
+    def any_link(self, start: Literal, end: Literal) -> Statement:
+        form = self.draws.below(6)
         if form < 2:
-            return self._if(just(start), just(end))
+            return self.if_then(just(start), just(end))
         if form < 4:
-            return self._if(just(~end), just(~start))
+            return self.if_then(just(~end), just(~start))
         if form == 4 and (end.sign or not start.sign):
-            return everyone(self._either([~start, end]), self._draws)
-        return nobody(self._draws.shuffled([start, ~end]), self._draws)
+            return everyone(self.either([~start, end]), self.draws)
+        return nobody(self.draws.shuffled([start, ~end]), self.draws)
 
-    def _if(self, condition: Phrase, result: Phrase) -> Statement:
-        return implication(condition, result, self._draws)
+    def if_then(self, condition: Phrase, result: Phrase) -> Statement:
+        return implication(condition, result, self.draws)
 
-    def _both(self, literals: Sequence[Literal]) -> Phrase:
-        return all_of(self._draws.shuffled(literals))
+    def both(self, literals: Sequence[Literal]) -> Phrase:
+        return all_of(self.draws.shuffled(literals))
 
-    def _either(self, literals: Sequence[Literal], *, exclusive: bool = False) -> Phrase:
-        return either(self._draws.shuffled(literals), exclusive=exclusive)
+    def either(self, literals: Sequence[Literal], *, exclusive: bool = False) -> Phrase:
+        return either(self.draws.shuffled(literals), exclusive=exclusive)
 
 
-_Move = Callable[[_Writer, Step], list[Statement]]
-_SIZES: dict[_Move, int] = {
-    _Writer.link: 1,
-    _Writer.contraposition: 1,
-    _Writer.exclusive_or: 1,
-    _Writer.crossing: 1,
-    _Writer.either_way: 2,
-    _Writer.detour: 2,
-    _Writer.cases: 3,
-    _Writer.witness: 3,
+Move = Callable[[Writer, Step], list[Statement]]
+SIZES: dict[Move, int] = {
+    Writer.link: 1,
+    Writer.contraposition: 1,
+    Writer.exclusive_or: 1,
+    Writer.crossing: 1,
+    Writer.either_way: 2,
+    Writer.detour: 2,
+    Writer.cases: 3,
+    Writer.witness: 3,
 }
 
 
-def _plan(size: int, draws: Draws) -> list[_Move]:
+def plan_moves(size: int, draws: Draws, required: Sequence[Move] = ()) -> list[Move]:
     """Moves with `size` premises in all: from four on, a case split and a contraposition too."""
-    moves: list[_Move] = []
+    moves = list(required)
     if size >= 4:
-        splits: list[_Move] = [_Writer.either_way, _Writer.detour, _Writer.cases]
-        moves += [draws.pick(splits), _Writer.contraposition]
-    left = size - sum(map(_SIZES.__getitem__, moves))
+        splits: list[Move] = [Writer.either_way, Writer.detour, Writer.cases]
+        moves += [draws.pick(splits), Writer.contraposition]
+    left = size - sum(map(SIZES.__getitem__, moves))
     while left:
-        fitting = [move for move, premises in _SIZES.items() if premises <= left]
-        if _Writer.witness in moves and _Writer.witness in fitting:
+        fitting = [move for move, premises in SIZES.items() if premises <= left]
+        if Writer.witness in moves and Writer.witness in fitting:
             # With several, the program solver cannot find a model within its budget.
-            fitting.remove(_Writer.witness)
-        moves.append(draws.pick([*fitting, _Writer.crossing]))
-        left -= _SIZES[moves[-1]]
+            fitting.remove(Writer.witness)
+        moves.append(draws.pick([*fitting, Writer.crossing]))
+        left -= SIZES[moves[-1]]
     return draws.shuffled(moves)

@@ -35,12 +35,38 @@ _OBJECTS = {
     ),
 }
 
-ACTIVITIES = tuple(
-    (f"{verb} {article}{thing}", f"{singular} {article}{thing}", singular.title() + thing.title())
-    for (verb, singular, article), things in _OBJECTS.items()
-    for thing in things.split()
-)
+_MORE_OBJECTS = {
+    ("bake", "bakes", ""): (
+        "bagels baguettes biscuits brownies buns cakes cookies crackers croissants cupcakes "
+        "doughnuts flans macaroons muffins pies pizzas pretzels scones tarts waffles"
+    ),
+    ("repair", "repairs", ""): (
+        "barrels boats boilers chairs doors engines fences gutters kettles lamps locks ovens "
+        "phones pumps radios roofs sandals sinks toasters windows"
+    ),
+    ("paint", "paints", ""): (
+        "bridges castles clouds deserts farms forests fountains glaciers harbors horses islands "
+        "lighthouses markets meadows mountains rivers ruins sunsets volcanoes windmills"
+    ),
+    ("read", "reads", ""): (
+        "almanacs atlases ballads biographies blogs catalogs cookbooks diaries essays fables "
+        "legends letters magazines manuals memoirs mysteries myths sagas sonnets thrillers"
+    ),
+}
+
+
+def _activities(objects: dict[tuple[str, str, str], str]) -> tuple[tuple[str, str, str], ...]:
+    return tuple(
+        (f"{verb} {article}{thing}", f"{third} {article}{thing}", third.title() + thing.title())
+        for (verb, third, article), things in objects.items()
+        for thing in things.split()
+    )
+
+
+ACTIVITIES = _activities(_OBJECTS)
 """The plain form, the form after "someone", and the predicate's name."""
+MORE_ACTIVITIES = _activities(_MORE_OBJECTS)
+"""Stories with invalid twins need more."""
 
 GROUPS = (
     "cashier", "courier", "dentist", "firefighter", "janitor", "locksmith", "pilot", "plumber",
@@ -49,3 +75,6 @@ GROUPS = (
 """Each takes "a" and a plain -s."""
 
 RELATIONS = ("admires", "advises", "employs", "mentors", "trusts")
+PASSIVES = dict(
+    zip(RELATIONS, ("admired", "advised", "employed", "mentored", "trusted"), strict=True)
+)

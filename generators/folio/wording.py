@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lm_eval_tasks.generators.draws import Draws
+from lm_eval_tasks.generators.folio.vocabulary import PASSIVES
 
 _IF_THEN = ("If a person {}, then that person {}.", "If someone {}, then that person {}.")
 _ANYONE = ("Anyone who {} {}.", "Whoever {} {}.", "Everyone who {} {}.")
@@ -65,6 +66,16 @@ def related(relation: str, literal: Literal) -> Phrase:
     text = f"{relation} at least one person who {literal.text}"
     # After this condition, "that person" could mean either of two people.
     return Phrase(text, f"∃y ({relation.title()}(x, y) ∧ {literal.of('y')})", _ANYONE)
+
+
+def related_by(relation: str, literal: Literal) -> Phrase:
+    text = f"is {PASSIVES[relation]} by at least one person who {literal.text}"
+    return Phrase(text, f"∃y ({relation.title()}(y, x) ∧ {literal.of('y')})", _ANYONE)
+
+
+def some(condition: Literal, result: Literal) -> Statement:
+    text = f"At least one person who {condition.text} {result.text}."
+    return Statement(text, f"∃x ({condition.of('x')} ∧ {result.of('x')})")
 
 
 def implication(condition: Phrase, result: Phrase, draws: Draws) -> Statement:

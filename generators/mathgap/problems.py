@@ -3,6 +3,7 @@
 from typing import Any
 
 from lm_eval_tasks.generators.draws import Draws
+from lm_eval_tasks.generators.levels import LATEST, check_generator
 from lm_eval_tasks.generators.mathgap.distractors import irrelevant_facts, scatter
 from lm_eval_tasks.generators.mathgap.families import (
     FAMILIES,
@@ -27,17 +28,26 @@ VERSION = 1
 
 
 def generate_problem(
-    family: str, level: int, *, seed: int = 0, index: int = 0, style: Style = PAPER_STYLE
+    family: str,
+    level: int,
+    *,
+    seed: int = 0,
+    index: int = 0,
+    style: Style = PAPER_STYLE,
+    generator: int = LATEST,
 ) -> dict[str, Any]:
     """Problem number `index` of a level.
 
     `order` and `distractors` leave its facts, words and answer as they are, so runs that differ
-    in those can be compared problem by problem.
+    in those can be compared problem by problem. Only the mixed family has more than one `generator`.
     """
     check_request(family, [level], style)
+    check_generator(generator)
     key = _key(family, level, seed, index)
     if family == "mixed":
-        written = write_mixed(key, level, style)
+        written = write_mixed(
+            key if generator == 1 else f"{key}/{generator}", level, style, generator
+        )
     else:
         written = _write(key, family, level, style)
     return {

@@ -4,12 +4,13 @@ from itertools import accumulate, pairwise
 
 from lm_eval_tasks.generators import three_way
 from lm_eval_tasks.generators.draws import Draws
-from lm_eval_tasks.generators.levels import check_range
+from lm_eval_tasks.generators.levels import LATEST, check_generator, check_range
 from lm_eval_tasks.generators.proofwriter.theory import Literal, Theory, draw_theory
+from lm_eval_tasks.generators.proofwriter.traps import draw_trapped_theory
 from lm_eval_tasks.generators.proofwriter.wording import fact, phrase, rule, tie
 from lm_eval_tasks.generators.three_way import LANES, LETTERS
 
-VERSION = 1
+VERSION = LATEST
 LEVELS = (1, 2, 3, 5, 10, 20, 50)
 COUNT = 30
 MAX_LEVEL = 500
@@ -21,10 +22,6 @@ _FINDINGS = (
 )
 
 
-class ProofWriterProblem(three_way.Question):
-    reasoning_trace: str
-
-
 def check_level(level: int) -> None:
     check_range(level, 1, MAX_LEVEL, "the depth of the proof")
 
@@ -34,16 +31,19 @@ def token_budget(level: int) -> int:
     return 1024 + 128 * level
 
 
-def program_budget(level: int) -> int:
+def program_budget(level: int, generator: int = VERSION) -> int:
     """New tokens for a program."""
-    return 512 + 160 * level
+    return 512 + (160 if generator == 1 else 448) * level
 
 
-def generate_problem(level: int, *, seed: int = 0, index: int = 0) -> ProofWriterProblem:
+def generate_problem(
+    level: int, *, seed: int = 0, index: int = 0, generator: int = VERSION
+) -> three_way.Question:
     """Problem number `index` of those whose shortest proof, whole or broken, has depth `level`."""
     check_level(level)
-    draws = Draws("proofwriter", VERSION, seed, level, index)
-    theory = draw_theory(level, draws)
+    check_generator(generator)
+    draws = Draws("proofwriter", generator, seed, level, index)
+    theory = (draw_theory if generator == 1 else draw_trapped_theory)(level, draws)
     facts = [fact(theory.people[lane], theory.layers[0][lane]) for lane in LANES]
     if any(theory.shifts):
         facts += [tie(theory.people[lane], theory.verb, theory.person(lane, 1)) for lane in LANES]
@@ -52,6 +52,8 @@ def generate_problem(level: int, *, seed: int = 0, index: int = 0) -> ProofWrite
         for (before, after), shift in zip(pairwise(theory.layers), theory.shifts, strict=True)
         for lane in LANES
     ]
+    facts += [fact(theory.people[lane], state) for lane, state in theory.side_facts]
+    rules += [rule(*side[:2], theory.verb, side.shift, draws) for side in theory.side_rules]
     facts, rules = draws.shuffled(facts), draws.shuffled(rules)
 
     label = three_way.label_of("proofwriter", LEVELS, level, seed, index)
@@ -95,5 +97,6 @@ def _trace(theory: Theory, asked_lane: int, asked: Literal, label: int) -> str:
         statement=f"{subject} {phrase((asked,))}",
         opposite=f"{subject} {phrase((asked.negated(),))}",
     )
-    lines += [f"Nothing more follows about {subject}. {finding}"]
+    rest = "No other rule bears on the statement" if theory.side_rules else "Nothing more follows"
+    lines += [f"{rest} about {subject}. {finding}"]
     return "\n".join([*lines, f"The correct option is: {LETTERS[label]}"])

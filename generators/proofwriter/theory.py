@@ -9,7 +9,7 @@ Contraposition adds nothing: a person can be in one chain's states and in no oth
 is in the third chain can then have the claim or its opposite.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lm_eval_tasks.generators.draws import Draws
@@ -42,6 +42,12 @@ class Literal(NamedTuple):
 State = tuple[Literal, ...]
 
 
+class Rule(NamedTuple):
+    condition: State
+    result: State
+    shift: int
+
+
 class Theory(NamedTuple):
     people: list[str]
     verb: str
@@ -50,6 +56,10 @@ class Theory(NamedTuple):
     """The state of each chain, from the facts to the conclusions."""
     shifts: list[int]
     """For each step, how far round the ring its conclusion lands: -1, 0 or 1."""
+    side_facts: Sequence[tuple[int, State]] = ()
+    """What else is known of each chain's first person."""
+    side_rules: Sequence[Rule] = ()
+    """Those that no proof needs."""
 
     def person(self, lane: int, moved: int) -> str:
         return self.people[(lane + moved) % len(self.people)]

@@ -14,6 +14,13 @@ ANIMAL_VERBS = (
     "paint", "startle", "tickle", "train", "weigh", "amuse", "adopt", "examine", "protect", "wake",
 )  # fmt: skip
 """What a person does to an animal. Each verb, here and below, takes a plain -s."""
+MORE_ANIMAL_VERBS = (
+    "applaud", "avoid", "borrow", "chase", "comfort", "count", "cuddle", "defend", "discover",
+    "draw", "escort", "find", "frighten", "hear", "herd", "hold", "hug", "inspect", "lead", "meet",
+    "name", "notice", "nudge", "photograph", "recognize", "reward", "stroke", "tame", "visit",
+    "walk", "welcome", "sponsor",
+)  # fmt: skip
+"""Theories with traps need more."""
 
 ANIMALS = (
     "alpaca", "badger", "beaver", "bison", "camel", "crab", "crane", "crow", "deer", "donkey",

@@ -10,6 +10,7 @@ from lm_eval_tasks.benchmarks.custom.rows import Shape
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.options import Options
 
 
 class Checkable(Benchmark):
@@ -71,6 +72,11 @@ class Twinned(Benchmark):
 
     def accept_own_problems(self) -> Shape:
         raise LogicError("setting 'problems': only the published problems have twins")
+
+
+def settings_to_digest(options: Options) -> dict[str, Any]:
+    """Journals know the problems of generator 1 by a digest that does not name it."""
+    return {k: v for k, v in options.model_dump().items() if (k, v) != ("generator", 1)}
 
 
 def sentences(text: str) -> frozenset[str]:

@@ -71,7 +71,16 @@ _SIZE_LADDER = {
 }
 _STEP_LADDER = {"levels": sorted({round(200 ** (rung / 79)) for rung in range(80)})}
 _WORD_PROBLEM = ("id", "family", "depth", "width", "problem", "reasoning_trace", "answer")
-_QUESTION = ("id", "level", "context", "question", "options", "answer", "program")
+_QUESTION = (
+    "id",
+    "level",
+    "context",
+    "question",
+    "options",
+    "answer",
+    "program",
+    "reasoning_trace",
+)
 
 
 def _questions(family: str, **facts: Any) -> QuestionSet:
@@ -115,7 +124,6 @@ _ALL = (
         language="rules",
         scale="proof depth",
         solver_level=100,
-        keys=(*_QUESTION, "reasoning_trace"),
         test_sets={FRESH: {}, "proofwriter_frontier": _STEP_LADDER},
     ),
     _questions("ar_lsat", language="constraints", scale="entities"),

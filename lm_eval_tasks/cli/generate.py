@@ -77,7 +77,7 @@ def _write_problems(datasets: Sequence[Dataset], settings: Settings, path: Path 
             )
         for dataset, benchmark in built:
             for problem in benchmark.problems():
-                row = {key: problem[key] for key in dataset.keys or problem}
+                row = {key: problem[key] for key in dataset.keys or problem if key in problem}
                 print(json.dumps(row), file=output)
 
 

@@ -146,8 +146,9 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
         raise LogicError(
             f"{path} was renamed: the date in the name that lm_eval gave it leads to its samples"
         )
+    logic = {"generator": 1} | metadata.logic  # a run from before the setting does not name it
     try:
-        method = build_method(metadata.recipe, Settings.read(metadata.logic))
+        method = build_method(metadata.recipe, Settings.read(logic))
     except (LogicError, TypeError, KeyError) as error:
         if not (isinstance(error, LogicError) or _caused_by(metadata.recipe, error)):
             raise
@@ -157,7 +158,7 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
     sent = (config.generation_kwargs or {}).items()
     decoding = {key: value for key, value in sent if value not in (None, [])}
     decoding.pop("do_sample", None)  # the temperature says the same
-    settings = {key: metadata.logic.get(key) for key in (*method.settings_in_force(), "thinking")}
+    settings = {key: logic.get(key) for key in (*method.settings_in_force(), "thinking")}
     samples = path.with_name(f"samples_{name}_{dated[1]}.jsonl")
     count = results.counts[name]
     return SavedTask(

@@ -67,6 +67,10 @@ def default_tests(family: str) -> list[DefaultTest]:
             assert isinstance(benchmark, Scalable)
             most = (FrontierSearch.Options() if is_frontier(name) else benchmark.options).count
             found.append(DefaultTest(name, dataset.name, benchmark, most))
+            if not dataset.packaged and getattr(benchmark.options, "generator", 1) > 1:
+                older = dataset.build(Settings(**given, generator=1))
+                assert isinstance(older, Scalable)
+                found.append(DefaultTest(name, dataset.name, older, most))
     return found
 
 

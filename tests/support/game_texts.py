@@ -22,7 +22,7 @@ NAME = r"[A-Z][a-z]+"
 
 
 def listed(text):
-    return re.split(r", (?:and |or )?", text)
+    return re.split(r", (?:and |or )?| (?:and|or) ", text)
 
 
 def only(items):
@@ -47,7 +47,7 @@ class Game:
         self.frame = self._frame(frame)
         self.frame += [z3.And(p >= 0, p < len(self.slots)) for p in self.place.values()]
         self._shapes = [(self._compiled(shape), meaning) for shape, meaning in self._grammar()]
-        self.rules = [self._rule(rule) for rule in rules.removesuffix(".").split(". ")]
+        self.rules = [self.rule(rule) for rule in rules.removesuffix(".").split(". ")]
         self.solver = z3.SimpleSolver()
         self.solver.add(self.frame)
 
@@ -55,10 +55,12 @@ class Game:
         places = list(self.place.values())
         if found := re.fullmatch(r"They are (\w+) one at a time, and each exactly once\.", text):
             self.kind, self.verb, self.slots = "ordering", found[1], ORDINALS[: len(places)]
+            self.sizes = dict.fromkeys(range(len(places)), (1, 1))
             return [z3.Distinct(places)]
-        if found := re.fullmatch(r"At least (\w+) and at most (\w+) of them are (\w+)\.", text):
+        chosen = r"(?:At least (\w+) and at most|Exactly) (\w+) of them are (\w+)\."
+        if found := re.fullmatch(chosen, text):
             self.kind, self.verb, self.slots = "selection", found[3], ["out", "in"]
-            least, most, sized = found[1], found[2], [1]
+            least, most, sized = found[1] or found[2], found[2], [1]
         else:
             self.verb, self.group, groups, least, most = re.fullmatch(
                 rf"Each is (\w+ \w+) exactly one (\w+): ([^.]+)\. Each \2 gets "
@@ -68,6 +70,7 @@ class Game:
             ).groups("zero")
             self.kind, self.slots = "assignment", listed(groups)
             sized = range(len(self.slots))
+        self.sizes = dict.fromkeys(sized, (CARDINALS.index(least), CARDINALS.index(most)))
         return [
             bound(*(p == slot for p in places), CARDINALS.index(number))
             for slot in sized
@@ -155,7 +158,7 @@ class Game:
             if (found := re.fullmatch(shape, clause))
         ]
 
-    def _rule(self, text):
+    def rule(self, text):
         readings = self.readings(text)
         for shape in ("If (?P<p>.+), then (?P<q>.+)", "(?P<q>.+) if (?P<p>.+)"):
             if found := re.fullmatch(shape, text):
@@ -199,10 +202,25 @@ MODALITIES = {
     "all of the following could be true except for which one": "cannot",
     "which one of the following is necessarily true": "must",
 }
+SUBSTITUTION = (
+    'which one of the following, if substituted for the rule "(.+)", would allow exactly the same '
+    "outcomes"
+)
+COMPLETE_LIST = (
+    r"which one of the following is a complete and accurate list of the \w+ any one of whom could "
+    "be (.+)"
+)
+PARTIAL = (
+    r"which one of the following could be (?:the \w+ who are (\w+) (.+), in that order"
+    r"|three of the \w+ who are (.+))"
+)
 
 
 class Question:
-    """`tests` has, for each option, what must be possible and what impossible if it is right."""
+    """`tests` has, for each option, what is possible and what is not if it is right.
+
+    What is not possible is a list of claims that cannot hold together. `rules` are the game's, but for one that the question replaces.
+    """
 
     def __init__(self, problem):
         self.game = game = read_game(problem["context"])
@@ -214,21 +232,50 @@ class Question:
         ).groups()
         self.supposed = self._conjuncts(supposed) if supposed else []
         asked = asked[0].lower() + asked[1:]
+        self.rules = game.rules
         if asked in MODALITIES:
             self.kind = MODALITIES[asked]
-            claims = [only(game.readings(option.removesuffix("."))) for option in options]
             self.tests = [
-                {"could": (c, False), "must": (True, z3.Not(c)), "cannot": (True, c)}[self.kind]
-                for c in claims
+                {"could": ([c], []), "must": ([], [[z3.Not(c)]]), "cannot": ([], [[c]])}[self.kind]
+                for c in self._statements(options)
             ]
+        elif found := re.fullmatch(SUBSTITUTION, asked):
+            self.kind, old = "substitution", game.rule(found[1])
+            self.rules = [rule for rule in game.rules if not rule.eq(old)]
+            assert len(self.rules) == len(game.rules) - 1
+            self.tests = [
+                ([], [[new, z3.Not(old)], [old, z3.Not(new)]]) for new in self._statements(options)
+            ]
+        elif found := re.fullmatch(COMPLETE_LIST, asked):
+            self.kind = "list"
+            each = {name: only(game.readings(f"{name} is {found[1]}")) for name in game.people}
+            self.tests = [
+                ([each[name] for name in own], [[each[name]] for name in each if name not in own])
+                for own in map(listed, options)
+            ]
+        elif found := re.fullmatch(PARTIAL, asked):
+            self.kind = "partial"
+            places = (
+                [f"{found[1]} {slot}" for slot in listed(found[2])] if found[1] else [found[3]] * 3
+            )
+            self.tests = [([self._placing(listed(option), places)], []) for option in options]
         elif re.search(r"could be the (order|assignment|complete list)|obeys all the rules", asked):
             self.kind = "acceptable"
-            self.tests = [(game.outcome(option), False) for option in options]
+            self.tests = [([game.outcome(option)], []) for option in options]
         else:
             self.kind, term, words = self._quantity(asked)
-            sign = 1 if self.kind in ("latest", "largest") else -1
-            values = map(words.index, options)
-            self.tests = [(term == value, sign * term > sign * value) for value in values]
+            greatest = self.kind in ("latest", "largest")
+            self.tests = [
+                ([z3.And(term >= n, term <= n)], [[term >= n + 1 if greatest else term <= n - 1]])
+                for n in map(words.index, options)
+            ]
+
+    def _statements(self, options):
+        return [only(self.game.readings(option.removesuffix("."))) for option in options]
+
+    def _placing(self, names, places):
+        pairs = zip(names, places, strict=True)
+        return z3.And([only(self.game.readings(f"{name} is {place}")) for name, place in pairs])
 
     def _conjuncts(self, text):
         """One clause, or two around one of the "and"s."""
@@ -255,14 +302,16 @@ class Question:
         ]
         return found["end"], z3.Sum([z3.If(claim, 1, 0) for claim in claims]), CARDINALS
 
-    def right(self, rules=None):
-        """The letters of all right options."""
+    def right(self, possible=None):
+        """The letters of all right options, by Z3 or by another judge of what is possible."""
 
-        def possible(claim):
-            if isinstance(claim, bool):
-                return claim
-            return self.game.possible(*self.supposed, claim, rules=rules)
+        def by_z3(claims):
+            return self.game.possible(*self.supposed, *claims, rules=self.rules)
 
-        assert self.game.possible(*self.supposed)
-        tests = zip("ABCDE", self.tests, strict=True)
-        return "".join(x for x, (yes, no) in tests if possible(yes) and not possible(no))
+        assert by_z3([])
+        possible = possible or by_z3
+        return "".join(
+            letter
+            for letter, (can, cannot) in zip("ABCDE", self.tests, strict=True)
+            if all(possible([claim]) for claim in can) and not any(map(possible, cannot))
+        )

@@ -13,11 +13,15 @@ from pysat.solvers import Solver
 
 OBJECT = r"(?:the |a )?\w+"
 LITERAL = rf"(?:does not \w+|\w+s) {OBJECT}"
-RELATED = rf"\w+s at least one person who {LITERAL}"
+RELATED = rf"(?:\w+s|is \w+ed by) at least one person who {LITERAL}"
 
 
 def atom(name, *terms):
     return ("atom", name, *terms)
+
+
+def stem(verb):
+    return re.sub(r"(?:ed|e?s)$", "", verb)
 
 
 def said(text, term):
@@ -25,7 +29,9 @@ def said(text, term):
     if found := re.fullmatch(rf"either ({LITERAL}) or ({LITERAL}), (or both|but not both)", text):
         return ("or" if found[3] == "or both" else "xor", *(said(found[n], term) for n in (1, 2)))
     if found := re.fullmatch(rf"(\w+) at least one person who ({LITERAL})", text):
-        return ("exists", "y", ("and", atom(found[1], term, "y"), said(found[2], "y")))
+        return ("exists", "y", ("and", atom(stem(found[1]), term, "y"), said(found[2], "y")))
+    if found := re.fullmatch(rf"is (\w+) by at least one person who ({LITERAL})", text):
+        return ("exists", "y", ("and", atom(stem(found[1]), "y", term), said(found[2], "y")))
     if re.fullmatch(rf"(?:{LITERAL}, )*{LITERAL} and {LITERAL}", text):
         return ("and", *(said(part, term) for part in re.split(r", | and ", text)))
     if found := re.fullmatch(rf"does not (\w+) ({OBJECT})", text):
@@ -67,6 +73,11 @@ FORMS = {
         "exists",
         "x",
         ("and", atom(group, "x"), of_x(a)),
+    ),
+    rf"At least one person who ({LITERAL}) ({LITERAL})": lambda a, b: (
+        "exists",
+        "x",
+        ("and", of_x(a), of_x(b)),
     ),
     r"Every (\w+) (?!does not)(.+)": lambda group, a: each(atom(group, "x"), of_x(a)),
     r"No (\w+) (?!does not)(.+)": lambda group, a: none(atom(group, "x"), of_x(a)),

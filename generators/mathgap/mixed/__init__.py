@@ -7,6 +7,7 @@ from typing import Any
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.generators.mathgap.distractors import scatter
 from lm_eval_tasks.generators.mathgap.families import Style
+from lm_eval_tasks.generators.mathgap.mixed.timed import TimedGrower
 from lm_eval_tasks.generators.mathgap.mixed.trees import (
     ITEMS,
     Cast,
@@ -16,7 +17,7 @@ from lm_eval_tasks.generators.mathgap.mixed.trees import (
     Holding,
     Tree,
 )
-from lm_eval_tasks.generators.mathgap.mixed.wording import Writer
+from lm_eval_tasks.generators.mathgap.mixed.wording import TRANSFERS, Writer
 from lm_eval_tasks.generators.mathgap.vocabulary import (
     CONTENTS,
     GOODS,
@@ -30,10 +31,10 @@ LOOKALIKES = 1 / 3
 """The least share of the irrelevant facts that have only the real tree's people and items."""
 
 
-def write_mixed(key: str, steps: int, style: Style) -> dict[str, Any]:
+def write_mixed(key: str, steps: int, style: Style, generator: int) -> dict[str, Any]:
     draws = Draws(key)
-    people, opening, trees = _forest(draws, steps, style)
-    lines, depth = trees[0]
+    people, opening, trees = _forest(draws, steps, style, Grower if generator == 1 else TimedGrower)
+    lines, depth, _ = trees[0]
     root = lines[-1]
     assert isinstance(root, Finding)
 
@@ -43,7 +44,7 @@ def write_mixed(key: str, steps: int, style: Style) -> dict[str, Any]:
     stated = [tree.facts for tree in trees]
     facts = [opening, *_interleaved(draws, stated)]
     sentences = {fact: writer.state(fact) for fact in facts}
-    question = writer.ask(root, timed=any(fact.form in ("gives", "gets") for fact in facts))
+    question = writer.ask(root, timed=any(fact.form in TRANSFERS for fact in facts))
     findings = {line: writer.conclude(line) for line in lines if isinstance(line, Finding)}
     trace = [
         sentences[line] if isinstance(line, Fact) else findings[line][0]
@@ -54,7 +55,7 @@ def write_mixed(key: str, steps: int, style: Style) -> dict[str, Any]:
     extras = _unrelated_facts(draws, people, len(unrelated), style)
     sentences |= {fact: writer.state(fact) for fact in extras}
     facts = scatter(draws, facts, extras)
-    equations = [f"{writer.equation(fact)} ::: {sentences[fact]}" for fact in facts]
+    equations = [f"{code} ::: {sentences[f]}" for f in facts for code in writer.equations(f)]
     query = f"{writer.query(root)} ::: {question}"
     return {
         "depth": depth,
@@ -67,11 +68,13 @@ def write_mixed(key: str, steps: int, style: Style) -> dict[str, Any]:
     }
 
 
-def _forest(draws: Draws, steps: int, style: Style) -> tuple[int, Fact, list[Tree]]:
+def _forest(
+    draws: Draws, steps: int, style: Style, kind: type[Grower]
+) -> tuple[int, Fact, list[Tree]]:
     """The number of people, the opening fact, and the trees, with the one to ask first."""
     while True:
         cast = Cast(draws, steps + 1)
-        grower = Grower(draws, cast, style.numbers)
+        grower = kind(draws, cast, style.numbers)
         trees = draws.shuffled([grower.tree(steps) for _ in range(TREES)])
         # One step names so few people and items that there is seldom more to say of them.
         if steps == 1 or _share_of_lookalikes(grower.opening, trees) >= LOOKALIKES:

@@ -1,7 +1,7 @@
 """Grow proof trees that mix all the rules, over one set of people and items.
 
-A tree is kept as the lines of its worked solution: each premise comes before its conclusion. That
-is also the order of time, since a holding never changes after it has been used as a premise.
+A tree is kept as the lines of its worked solution: each premise comes before its conclusion. Here
+that is also the order of time; `timed` adds the steps for which it is not.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,7 +17,9 @@ MAX_BRANCH = 5
 DIVISORS_TRIED = 12
 PEOPLE_TRIED = 16
 
-Form = Literal["container", "comparison", "gives", "gets", "rate", "partwhole", "comp_eq"]
+Form = Literal[
+    "container", "comparison", "gives", "gets", "exchange", "rate", "partwhole", "comp_eq"
+]
 
 
 class Holding(NamedTuple):
@@ -35,7 +37,8 @@ class Fact(NamedTuple):
     holdings: tuple[Holding, ...]
     """The richer before the poorer, the whole before its parts, and contents before holders.
 
-    A transfer has the new holding, the old one, and the other party's, which nothing settles.
+    A transfer has the new holding, the old one, and the other party's, which nothing settles. An
+    exchange has the giver's new and old holding, and the taker's old and new one.
     """
     number: int = 0
 
@@ -43,7 +46,7 @@ class Fact(NamedTuple):
 class Finding(NamedTuple):
     """The conclusion of a step, which the sum `expression` gives."""
 
-    form: Literal["container", "comparison", "partwhole"]
+    form: Literal["container", "earlier", "comparison", "partwhole"]
     holdings: tuple[Holding, ...]
     expression: str
     quantity: int
@@ -56,10 +59,8 @@ class Tree(NamedTuple):
     lines: list[Line]
     """Those after the opening fact. The last is the root."""
     depth: int
-
-    @property
-    def facts(self) -> list[Fact]:
-        return [line for line in self.lines if isinstance(line, Fact)]
+    facts: list[Fact]
+    """In the order in which they are told."""
 
 
 class Cast:
@@ -123,8 +124,8 @@ class Grower:
         self._cast.start_tree()
         self._lines, self._steps = [], 0
         if self._draws.below(3):
-            return Tree(self._lines, self._grow(self._start, steps).depth)
-        branch = self._draws.between(0, min(MAX_BRANCH, (steps - 1) // 2))
+            return self._tree(self._grow(self._start, steps).depth)
+        branch = self._draws.between(0, self._longest_root_branch(steps))
         held = self._grow(self._start, steps - 1 - branch)
         other = self._branch(branch, held.item, [held])
         if self._draws.coin():
@@ -132,7 +133,13 @@ class Grower:
         else:
             total = held.quantity + other.quantity
             self._conclude(Finding("partwhole", (held, other), _sum([held, other]), total))
-        return Tree(self._lines, max(held.depth, other.depth) + 1)
+        return self._tree(max(held.depth, other.depth) + 1)
+
+    def _tree(self, depth: int) -> Tree:
+        return Tree(self._lines, depth, [line for line in self._lines if isinstance(line, Fact)])
+
+    def _longest_root_branch(self, steps: int) -> int:
+        return min(MAX_BRANCH, (steps - 1) // 2)
 
     def _grow(self, held: Holding, steps: int) -> Holding:
         end = self._steps + steps
@@ -170,7 +177,7 @@ class Grower:
         quantity, expression = self._move(held, amount)
         person = self._cast.someone(item, [held, *unlike])
         found = Holding(person, item, quantity, depth=held.depth + 1)
-        return self._derive(Fact("comparison", _ranked(found, held), amount), found, expression)
+        return self._derive(Fact("comparison", ranked(found, held), amount), found, expression)
 
     def _transfer(self, held: Holding, _: int) -> Holding | None:
         if held.item == HOLDER or held is self._start:
@@ -207,9 +214,14 @@ class Grower:
         known, end = [held], self._steps + steps - 1
         for _ in range(1 if self._draws.below(4) or self._is_large(held) else 2):
             known.append(self._branch(self._some_steps(end), held.item, known))
-        person, depth = self._cast.someone(held.item, known), max(h.depth for h in known) + 1
-        if len(known) == 2 and (self._is_large(held) or self._draws.coin()):
-            whole, part = _ranked(*known)
+        person = self._cast.someone(held.item, known)
+        subtract = len(known) == 2 and (self._is_large(held) or self._draws.coin())
+        return self._whole_or_part(known, person, subtract=subtract)
+
+    def _whole_or_part(self, known: Sequence[Holding], person: int, *, subtract: bool) -> Holding:
+        held, depth = known[0], max(h.depth for h in known) + 1
+        if subtract:
+            whole, part = ranked(*known)
             found = Holding(person, held.item, whole.quantity - part.quantity, depth=depth)
             fact = Fact("partwhole", (whole, *self._draws.shuffled([part, found])))
             return self._derive(fact, found, f"{whole.quantity} - {part.quantity}")
@@ -234,11 +246,11 @@ class Grower:
         person = self._cast.someone(base.item, [base, one, other])
         depth = max(base.depth, one.depth + 1, other.depth + 1) + 1
         found = Holding(person, base.item, quantity, depth=depth)
-        fact = Fact("comp_eq", (*_ranked(found, base), richer, poorer))
+        fact = Fact("comp_eq", (*ranked(found, base), richer, poorer))
         return self._derive(fact, found, expression)
 
     def _difference(self, one: Holding, other: Holding) -> tuple[Holding, Holding]:
-        richer, poorer = pair = _ranked(one, other)
+        richer, poorer = pair = ranked(one, other)
         expression = f"{richer.quantity} - {poorer.quantity}"
         self._conclude(Finding("comparison", pair, expression, richer.quantity - poorer.quantity))
         return pair
@@ -269,7 +281,7 @@ class Grower:
         return held.quantity + amount, f"{held.quantity} + {amount}"
 
 
-def _ranked(one: Holding, other: Holding) -> tuple[Holding, Holding]:
+def ranked(one: Holding, other: Holding) -> tuple[Holding, Holding]:
     return (one, other) if one.quantity > other.quantity else (other, one)
 
 

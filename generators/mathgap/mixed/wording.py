@@ -30,6 +30,7 @@ ASK_TOTAL = (
     "How many {items} do {a} and {b} have together?",
     "How many {items} do {a} and {b} own in total?",
 )
+TRANSFERS = ("gives", "gets", "exchange")
 NOW = ("Now ", "At this point, ")
 
 
@@ -41,8 +42,8 @@ class Writer:
 
     def state(self, fact: Fact) -> str:
         form, holdings, number = fact
-        if form in ("gives", "gets"):
-            parties = holdings[1:] if form == "gives" else holdings[:0:-1]
+        if form in TRANSFERS:
+            parties = holdings[:0:-1] if form == "gets" else holdings[1:3]
             return self._fill(paper.TRANSFER, parties, number)
         across = holdings[0].item != holdings[-1].item
         wordings = {
@@ -72,11 +73,19 @@ class Writer:
         if finding.form == "container":
             has = "now has" if first.changes else "has"
             return f"So {a} {has} {equation} {items}.", f"{a}: {equation}"
+        if finding.form == "earlier":
+            return f"So before that, {a} had {equation} {items}.", f"{a}: {equation}"
         if finding.form == "comparison":
             return f"So {a} has {equation} more {items} than {b}.", f"{a} - {b}: {equation}"
         return f"So {a} and {b} together have {equation} {items}.", f"total: {equation}"
 
-    def equation(self, fact: Fact) -> str:
+    def equations(self, fact: Fact) -> list[str]:
+        if fact.form != "exchange":
+            return [self._equation(fact)]
+        sides = (fact._replace(form="gives"), Fact("gets", fact.holdings[::-1], fact.number))
+        return list(map(self._equation, sides))
+
+    def _equation(self, fact: Fact) -> str:
         first, *rest = map(self._variable, fact.holdings)
         if fact.form == "container":
             return f"{first} = {fact.number}"

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from lm_eval_tasks import options
-from lm_eval_tasks.benchmarks.abilities import Scalable, sentences
+from lm_eval_tasks.benchmarks.abilities import Scalable, sentences, settings_to_digest
 from lm_eval_tasks.benchmarks.answers import NUMBER
 from lm_eval_tasks.benchmarks.base import Description
 from lm_eval_tasks.benchmarks.custom.rows import Shape
@@ -22,6 +22,7 @@ from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import mathgap
 from lm_eval_tasks.generators.draws import Draws
+from lm_eval_tasks.generators.levels import LATEST
 from lm_eval_tasks.generators.mathgap.families import budget_of_text
 from lm_eval_tasks.scorers.grades import Grade, Metric
 from lm_eval_tasks.scorers.mathgap import (
@@ -46,6 +47,7 @@ class MathGap(Formalizable, Scalable):
         )
         distractors: Annotated[int, Field(ge=0, description="irrelevant sentences")] = 0
         numbers: options.Bounds = (2, 20)
+        generator: options.Generator = LATEST
 
     name = "mathgap"
     gold = ("answer", "reasoning_trace", "steps", "program")
@@ -69,6 +71,8 @@ class MathGap(Formalizable, Scalable):
                 f"the order of {family} problems carries meaning, so it stays canonical.",
             )
             self.options = self.options.model_copy(update={"order": "canonical"})
+        if family in mathgap.FAMILIES:  # the paper's, which have only one
+            self.options = self.options.model_copy(update={"generator": 1})
         self.family, self._regime = family, regime
         self.levels, self.scale = self.options.levels, spec.measure
         self._style = mathgap.Style(
@@ -107,7 +111,12 @@ class MathGap(Formalizable, Scalable):
 
     def generate(self, level: int, index: int, seed: int) -> Problem:
         return mathgap.generate_problem(
-            self.family, level, seed=seed, index=index, style=self._style
+            self.family,
+            level,
+            seed=seed,
+            index=index,
+            style=self._style,
+            generator=self.options.generator,
         )
 
     def facts(self, problem: Problem) -> frozenset[str]:
@@ -120,7 +129,7 @@ class MathGap(Formalizable, Scalable):
         return paper.width(level) if paper else (self.family, level)
 
     def digest(self) -> str:
-        return digest_of("mathgap", mathgap.VERSION, self.family, self.options.model_dump())
+        return digest_of("mathgap", mathgap.VERSION, self.family, settings_to_digest(self.options))
 
     def prompt(self, problem: Problem) -> Prompt:
         examples = []

@@ -6,12 +6,13 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from lm_eval_tasks import options
-from lm_eval_tasks.benchmarks.abilities import Scalable, sentences
+from lm_eval_tasks.benchmarks.abilities import Scalable, sentences, settings_to_digest
 from lm_eval_tasks.benchmarks.datasets import question_set
 from lm_eval_tasks.benchmarks.questions.base import StoryQuestions
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.generators.levels import LATEST
 from lm_eval_tasks.settings import Settings
 
 PROMPT = """\
@@ -41,14 +42,13 @@ DIRECT = {
 class QuestionGenerator(Protocol):
     """What the module `generators.<dataset>` exports."""
 
-    VERSION: int
     LEVELS: tuple[int, ...]
     COUNT: int
 
     def check_level(self, level: int) -> None: ...
-    def generate_problem(self, level: int, *, seed: int, index: int) -> Problem: ...
+    def generate_problem(self, level: int, *, seed: int, index: int, generator: int) -> Problem: ...
     def token_budget(self, level: int) -> int: ...
-    def program_budget(self, level: int) -> int: ...
+    def program_budget(self, level: int, generator: int) -> int: ...
 
 
 class GeneratedQuestions(StoryQuestions, Scalable):
@@ -56,6 +56,7 @@ class GeneratedQuestions(StoryQuestions, Scalable):
         seed: options.Seed = 0
         count: options.Count
         levels: options.Levels
+        generator: options.Generator = LATEST
 
     def __init__(self, settings: Settings, dataset: str, direct: bool = False) -> None:
         generator = cast(QuestionGenerator, import_module(question_set(dataset).generator))
@@ -67,19 +68,21 @@ class GeneratedQuestions(StoryQuestions, Scalable):
             generator.check_level(level)
 
     def generate(self, level: int, index: int, seed: int) -> Problem:
-        return self._generator.generate_problem(level, seed=seed, index=index)
+        return self._generator.generate_problem(
+            level, seed=seed, index=index, generator=self.options.generator
+        )
 
     def facts(self, problem: Problem) -> frozenset[str]:
         return sentences(problem["context"])
 
     def digest(self) -> str:
-        return digest_of(self.name, self._generator.VERSION, self.options.model_dump())
+        return digest_of(self.name, self.options.generator, settings_to_digest(self.options))
 
     def budget(self, problem: Problem) -> int:
         return self._generator.token_budget(self._level(problem))
 
     def program_budget(self, problem: Problem) -> int:
-        return self._generator.program_budget(self._level(problem))
+        return self._generator.program_budget(self._level(problem), self.options.generator)
 
     def _level(self, problem: Problem) -> int:
         """A user's problem may have none, or one that is not on our scale."""
@@ -104,5 +107,5 @@ class GeneratedQuestions(StoryQuestions, Scalable):
         return {
             "cot": PROMPT.format(meaning=prompts.MEANING, **COT),
             "direct": PROMPT.format(meaning=prompts.MEANING, **DIRECT),
-            "program": prompts.PROGRAM,
+            "program": getattr(prompts, f"PROGRAM_{self.options.generator}", prompts.PROGRAM),
         }

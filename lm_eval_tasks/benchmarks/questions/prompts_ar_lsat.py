@@ -125,3 +125,11 @@ Question:
 Choices:
 [[CHOICES]]
 ###"""
+
+PROGRAM_2 = PROGRAM.replace(
+    " Text after :::",
+    " Queries can be joined with And. To test a substitute for a rule, leave the rule out of the "
+    "constraints and ask is_valid(Iff(rule, substitute)). Text after :::",
+    1,
+)
+"""For generator 2, which also asks for complete lists and for substitutes."""

@@ -11,11 +11,13 @@ from lm_eval_tasks.settings import Settings
 class ProofWriterTwins(Twinned, Questions):
     class Options(Questions.Options):
         seed: options.Seed = 0
-
-    twin_version = proofwriter.VERSION
+        generator: options.Generator = proofwriter.VERSION
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings, "proofwriter")
+        self.twin_version = self.options.generator
 
     def twin(self, problem: Problem) -> Problem:
-        return proofwriter.twin_of(problem, seed=self.options.seed)
+        return proofwriter.twin_of(
+            problem, seed=self.options.seed, generator=self.options.generator
+        )
