@@ -75,7 +75,7 @@ def as_in_the_test(draws: Draws, kind: Kind, level: int, turn: int) -> list[Wish
 def deal(
     draws: Draws, kind: Kind, level: int, generator: int, wishes: list[Wish], aims: Sequence[Aim]
 ) -> Iterator[tuple[Game, list[Question]]]:
-    """A question for each aim. A game may lack the options for some, and then another takes over."""
+    """A question for each aim. Where a game lacks the options for one, another takes over."""
     asked = 0
     for tried in count():
         if asked == len(aims):

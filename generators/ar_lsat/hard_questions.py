@@ -75,7 +75,7 @@ class HardAsker(Asker):
         return None
 
     def substitution(self, aim: Aim) -> Substitution | None:
-        """A wrong option lets in an outcome that the rule forbids, or forbids one that it allows."""
+        """A wrong option lets in an outcome that the rule forbids, or forbids an allowed one."""
         game = self._game
         for number in self._draws.shuffled(range(len(game.rules))):
             first = len(game.solutions) + sum(map(len, game.misses[:number]))

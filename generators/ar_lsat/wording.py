@@ -65,7 +65,8 @@ HOW_MANY = (
 PARTIAL = {
     "ordering": "which one of the following could be the {person}s who are {done} {slots}, in that "
     "order",
-    "assignment": "which one of the following could be three of the {person}s who are {done}{where}",
+    "assignment": "which one of the following could be three of the {person}s who are "
+    "{done}{where}",
     "selection": "which one of the following could be three of the {person}s who are {done}",
 }
 COMPLETE_LIST = (

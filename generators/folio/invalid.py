@@ -16,6 +16,7 @@ from typing import NamedTuple
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.generators.folio import wording
 from lm_eval_tasks.generators.folio.arguments import (
+    SIZES,
     Arguments,
     Inference,
     Move,
@@ -32,8 +33,6 @@ FULL_SIZE = 11
 _PREMISES_FOR_A_TWIN = 5
 """Beyond that."""
 _TURNS = (1, 2)
-_INFERENCES = {Writer.detour: 2, Writer.cases: 2, Writer.witness: 3}
-"""In a row, in the moves that have more than one."""
 
 
 class Span(NamedTuple):
@@ -79,14 +78,15 @@ class _Writer(Writer):
         return [wording.everyone(self.either([step.start, ~step.end], exclusive=True), self.draws)]
 
     def through_a_hub(self, span: Span, kinds: Sequence[str]) -> list[Statement]:
-        hub, target = self.fresh(sign=True), span.target
-        lures: dict[str, Callable[[], Statement]] = {
-            "converse": lambda: self.if_then(just(target), just(hub)),
-            "inverse": lambda: self.if_then(just(~hub), just(~target)),
-            "disjunct": lambda: wording.everyone(self.either([hub, ~target]), self.draws),
-            "quantifier": lambda: wording.some(hub, target),
+        hub = self.fresh(sign=True)
+        lures: dict[str, Callable[[Literal], Statement]] = {
+            "converse": lambda end: self.if_then(just(end), just(hub)),
+            "inverse": lambda end: self.if_then(just(~hub), just(~end)),
+            "disjunct": lambda end: wording.everyone(self.either([hub, ~end]), self.draws),
+            "quantifier": lambda end: wording.some(hub, end),
         }
-        return [self.if_then(just(span.start), just(hub)), *(lures[kind]() for kind in kinds)]
+        pairs = zip(kinds, (span.target, span.third), strict=False)
+        return [self.if_then(just(span.start), just(hub)), *(lures[k](end) for k, end in pairs)]
 
     def lacking_conjunct(self, span: Span) -> list[Statement]:
         return [self.if_then(wording.all_of([span.start, span.neighbour]), just(span.third))]
@@ -126,8 +126,13 @@ def draw_tempting_arguments(size: int, draws: Draws) -> Arguments:
             premises += own
             reason = _reason(move, writer.made[made:], writer.relation)
             proofs[lane].append(Inference(own, reason, step.end))
+    joined: list[int] = []
     for twin, turn in _twins(size, draws):
-        first, last = _span_of(moves, 1 if twin is _Writer.lacking_conjunct else 2, draws)
+        if twin is _Writer.lacking_conjunct:  # twice from one layer, it would repeat itself
+            first, last = _span_of(moves, 1, draws, joined)
+            joined.append(first)
+        else:
+            first, last = _span_of(moves, 2, draws)
         writer.next_twin()
         for lane in LANES:
             near, far = (lane + turn) % len(LANES), (lane - turn) % len(LANES)
@@ -144,7 +149,8 @@ def _moves(size: int, draws: Draws) -> list[Move]:
     if size < FULL_SIZE:
         return plan_moves(size, draws)
     moves = plan_moves(size - 1, draws, [Writer.witness])
-    moves.insert(draws.below(len(moves)), _EXCLUSION)  # not last, where it would settle the claim
+    # It is not last, where it would settle the claim, and twins get two plain moves to span.
+    moves.insert(moves.index(Writer.contraposition), _EXCLUSION)
     return moves
 
 
@@ -170,20 +176,29 @@ def _twins(size: int, draws: Draws) -> Iterator[tuple[Twin, int]]:
         yield from ((twin, draws.pick(_TURNS)) for twin in chosen)
         return
     for turn in _TURNS:
-        kinds = draws.shuffled(_HUB_KINDS)
-        yield from ((twin, turn) for twin in (*simple, hub(kinds[:2]), hub(kinds[2:])))
-        yield _Writer.wrong_person, turn
+        yield from ((twin, turn) for twin in (*simple, _Writer.wrong_person))
+    ring = draws.shuffled(_HUB_KINDS)
+    yield from ((hub([ring[at], ring[at - 1]]), 1) for at in range(len(ring)))
     for _ in range((size - FULL_SIZE) // _PREMISES_FOR_A_TWIN):
         yield draws.pick(singles), draws.pick(_TURNS)
 
 
-def _span_of(moves: Sequence[Move], inferences: int, draws: Draws) -> tuple[int, int]:
-    """Two layers, if possible as many inferences apart as the twin has. No proof is then shorter."""
-    spans = [(at, end) for at in range(len(moves)) for end in (at + 1, at + 2) if end <= len(moves)]
-    excess = {
-        s: abs(sum(_INFERENCES.get(m, 1) for m in moves[slice(*s)]) - inferences) for s in spans
-    }
-    return draws.pick([span for span in spans if excess[span] == min(excess.values())])
+def _span_of(
+    moves: Sequence[Move], inferences: int, draws: Draws, taken: Sequence[int] = ()
+) -> tuple[int, int]:
+    """Two layers with as many premises between them as the twin takes, so no proof is shorter.
+
+    Plain moves come first: reasoners differ in how many steps they count for a case split.
+    """
+
+    def misfit(first: int, last: int) -> tuple[int, int]:
+        premises = sum(SIZES.get(move, 1) for move in moves[first:last])
+        return abs(premises - inferences), first - last
+
+    starts = [at for at in range(len(moves)) if at not in taken]
+    spans = [(at, end) for at in starts for end in (at + 1, at + 2) if end <= len(moves)]
+    best = min(misfit(*span) for span in spans)
+    return draws.pick([span for span in spans if misfit(*span) == best])
 
 
 def _reason(move: Move, made: Sequence[Literal], relation: str) -> str:
@@ -191,7 +206,7 @@ def _reason(move: Move, made: Sequence[Literal], relation: str) -> str:
     if move is Writer.either_way:
         return f"One of these applies whether or not {{it}} {made[0].singular}."
     if move is Writer.detour:
-        return f"The first leaves one alternative, that {{it}} {made[0].text}. Then the second applies."
+        return f"The first leaves one alternative: {{it}} {made[0].text}. Then the second applies."
     if move is Writer.cases:
         return f"So {{it}} {made[0].text} or {made[1].text}, and both cases lead to the same."
     if move is Writer.witness:

@@ -39,7 +39,7 @@ def generate_problem(
     """Problem number `index` of a level.
 
     `order` and `distractors` leave its facts, words and answer as they are, so runs that differ
-    in those can be compared problem by problem. Only the mixed family has more than one `generator`.
+    in those can be compared problem by problem. Only the mixed family has a second `generator`.
     """
     check_request(family, [level], style)
     check_generator(generator)

@@ -48,12 +48,14 @@ def generate_problem(
     if any(theory.shifts):
         facts += [tie(theory.people[lane], theory.verb, theory.person(lane, 1)) for lane in LANES]
     rules = [
-        rule(before[lane], after[lane], theory.verb, shift, draws)
+        rule(before[lane], after[lane], theory.verb, shift, draws, generator)
         for (before, after), shift in zip(pairwise(theory.layers), theory.shifts, strict=True)
         for lane in LANES
     ]
     facts += [fact(theory.people[lane], state) for lane, state in theory.side_facts]
-    rules += [rule(*side[:2], theory.verb, side.shift, draws) for side in theory.side_rules]
+    rules += [
+        rule(*side[:2], theory.verb, side.shift, draws, generator) for side in theory.side_rules
+    ]
     facts, rules = draws.shuffled(facts), draws.shuffled(rules)
 
     label = three_way.label_of("proofwriter", LEVELS, level, seed, index)

@@ -2,8 +2,8 @@
 
 A trap is a rule that never fires, but would take a careless reasoner from each chain into another.
 It lands in as many steps as the chain's own rule, so the shorter proof is no better a guess. From
-depth 5 each kind is set twice, once into each of the other chains. A reasoner that falls for it then
-derives the claim and its opposite for everyone.
+depth 5 each kind is set twice, once into each of the other chains. A reasoner that falls for it
+then derives the claim and its opposite for everyone.
 
 Contraposition still adds nothing. Everyone can be in one chain's states and in no other's, and can
 have every side literal, which stands in conditions only as its denial.
@@ -142,7 +142,7 @@ def _states(traps: Sequence[Trap], literals: Iterator[Literal], draws: Draws) ->
 
 
 def _with_other_verbs(count: int, draws: Draws) -> Iterator[Literal]:
-    """No six in a row share a verb, or a rule might say "adopts the turtle and adopts the sloth"."""
+    """No six in a row share a verb, or a rule might say "pats the turtle and pats the sloth"."""
     verbs = cycle(draws.shuffled(ANIMAL_VERBS + MORE_ANIMAL_VERBS))
     attributes = draws.sample(
         ATTRIBUTES, min(len(ATTRIBUTES), draws.between(count // 3, count // 2))

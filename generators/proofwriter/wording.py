@@ -38,19 +38,25 @@ def tie(person: str, verb: str, other: str) -> Statement:
     return Statement(f"{person} {verb}s {other}.", _tie(person, verb, other))
 
 
-def rule(condition: State, result: State, verb: str, shift: int, draws: Draws) -> Statement:
+def rule(
+    condition: State, result: State, verb: str, shift: int, draws: Draws, generator: int
+) -> Statement:
     body = [_atom("$x", literal) for literal in condition]
     if shift:
         body.append(_tie("$x", verb, "$y") if shift == 1 else _tie("$y", verb, "$x"))
     head = (_atom("$y" if shift else "$x", literal) for literal in result)
-    text = draws.pick(_HAND_OVERS[shift] if shift else _wordings(condition, result)).format(
+    wording = draws.pick(_HAND_OVERS[shift] if shift else _wordings(condition, result))
+    code = f"{' && '.join(body)} >>> {' && '.join(head)}"
+    if generator > 1 and shift and len(result) == 1 and not result[0].sign:
+        wording, result = wording.replace("anyone", "no one"), (result[0].negated(),)
+    text = wording.format(
         condition=phrase(condition),
         conditions=phrase(condition, plural=True),
         result=phrase(result),
         results=phrase(result, plural=True),
         verb=verb,
     )
-    return Statement(text, f"{' && '.join(body)} >>> {' && '.join(head)}")
+    return Statement(text, code)
 
 
 def phrase(state: State, *, plural: bool = False) -> str:

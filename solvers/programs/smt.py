@@ -42,6 +42,7 @@ class Theory:
         *,
         ground: bool = False,
         patterns: bool = True,
+        models: bool = True,
     ) -> None:
         self._context = z3.Context()
         # The default solver picks among tactics by the clock.
@@ -51,6 +52,8 @@ class Theory:
             self._solver.set("arith.solver", 2, "relevancy", 0)
         if not patterns:  # instances that match a pattern can make new matches without end
             self._solver.set(ematching=False)
+        if not models:  # only a contradiction is of interest
+            self._solver.set(mbqi=False)
         self._work = work
         self._solver.from_string(preamble)
         self._switches = 0

@@ -1,3 +1,5 @@
+import hashlib
+import json
 import re
 from collections import Counter
 from functools import cache
@@ -11,7 +13,9 @@ from lm_eval_tasks.benchmarks.questions.prompts_ar_lsat import PROGRAM
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import ar_lsat
 from lm_eval_tasks.generators.ar_lsat import COUNT, LEVELS, MAX_LEVEL, MIN_LEVEL, generate_problem
+from lm_eval_tasks.scorers.choice import grade_choice
 from lm_eval_tasks.solvers.programs import run_program
+from tests.support.game_solutions import checked_lines
 from tests.support.game_texts import Question, read_game
 
 
@@ -32,12 +36,31 @@ def check_against_text(problem):
 def test_every_default_problem_is_solved_again_from_its_text_and_by_its_program(level):
     questions = list(map(check_against_text, default_problems(level)))
     assert {question.game.kind for question in questions} == {"ordering", "assignment", "selection"}
-    asked = {(question.kind, bool(question.supposed)) for question in questions}
-    assert asked >= {(kind, if_) for kind in ("could", "must", "cannot") for if_ in (False, True)}
-    kinds = {kind for kind, _ in asked}
-    assert "acceptable" in kinds
-    assert kinds & {"earliest", "latest"}
-    assert kinds & {"largest", "smallest"}
+    assert {question.kind for question in questions} >= {"could", "must", "cannot"}
+
+
+def test_the_mix_of_questions_is_near_the_real_tests():
+    questions = [Question(problem) for level in LEVELS for problem in default_problems(level)]
+    share = Counter(question.kind for question in questions)
+    share = {kind: 100 * count / len(questions) for kind, count in share.items()}
+    assert 15 <= share["acceptable"] + share["partial"] <= 25
+    assert all(15 <= share[kind] <= 35 for kind in ("could", "must", "cannot"))
+    assert 5 <= share["substitution"] + share["list"] <= 12
+    assert 0 < share.get("largest", 0) + share.get("smallest", 0) <= 3
+
+
+def test_generator_1_gives_the_released_problems():
+    problems = [generate_problem(n, index=i, generator=1) for n in LEVELS for i in range(15)]
+    assert hashlib.sha256(json.dumps(problems).encode()).hexdigest()[:12] == "28c492930879"
+
+
+@pytest.mark.parametrize("level", [5, 7, 11])
+def test_each_line_of_a_worked_solution_holds(level):
+    for problem in default_problems(level)[:15]:
+        trace = problem["reasoning_trace"]
+        assert checked_lines(Question(problem), trace) > 0
+        assert grade_choice(trace, problem).scores["acc"] == 1
+        assert len(trace) < 3 * ar_lsat.token_budget(level)
 
 
 @settings(max_examples=15)
@@ -54,10 +77,11 @@ def test_every_rule_is_needed_and_wrong_options_are_near_misses(level):
         fewer = [game.rules[:n] + game.rules[n + 1 :] for n in range(len(game.rules))]
         for rule, others in zip(game.rules, fewer, strict=True):
             assert game.possible(z3.Not(rule), rules=others)
-        for letter, (claim, counterexample) in zip("ABCDE", question.tests, strict=True):
-            if question.kind in ("acceptable", "could"):
-                assert any(game.possible(*supposed, claim, rules=others) for others in fewer)
+        for letter, (can, cannot) in zip("ABCDE", question.tests, strict=True):
+            if question.kind in ("acceptable", "partial", "could"):
+                assert any(game.possible(*supposed, *can, rules=others) for others in fewer)
             elif question.kind in ("must", "cannot"):
+                ((counterexample,),) = cannot
                 assert game.possible(*supposed, z3.Not(counterexample))
                 if letter == problem["answer"]:
                     assert any(game.possible(*supposed, counterexample, rules=r) for r in fewer)
@@ -93,8 +117,8 @@ def test_answers_are_balanced_at_each_level_and_in_each_prefix_of_the_task(seed)
 
 def test_up_to_five_different_questions_share_a_game():
     problems = default_problems(13)
-    assert Counter(Counter(p["context"] for p in problems[:30]).values()) == {5: 6}
-    assert len({(p["context"], p["question"]) for p in problems}) == COUNT
+    assert max(Counter(p["context"] for p in problems).values()) == 5
+    assert len({(p["context"], p["question"], *p["options"]) for p in problems}) == COUNT
     assert [read_game(p["context"]).kind for p in problems[:3]] == [
         "assignment",
         "selection",

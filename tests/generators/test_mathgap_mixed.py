@@ -35,8 +35,8 @@ def check_against_text(problem):
     reading = read_mixed(problem["problem"])
     solution = solve(reading.problem)
     assert solution.answer == problem["answer"]
-    assert reading.steps(solution.needed) == problem["level"] == len(problem["steps"])
-    assert reading.depth(solution.needed) == problem["depth"]
+    assert reading.steps() == problem["level"] == len(problem["steps"])
+    assert reading.depth() == problem["depth"]
     assert len(solution.needed) == problem["width"] <= 3 * problem["level"] + 1
     assert all(held > 0 and held == int(held) for held in solution.holdings.values())
     assert run_equations(problem["program"]).answer == str(problem["answer"])
@@ -110,7 +110,7 @@ def test_the_reader_keeps_track_of_time_and_rates():
     )
     solution = solve(reading.problem)
     assert (solution.answer, solution.needed) == (15, {0, 1, 3, 4})
-    assert reading.steps(solution.needed) == 3
+    assert reading.steps() == 3
 
 
 def test_what_mixed_lacks_is_refused():

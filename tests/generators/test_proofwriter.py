@@ -1,4 +1,5 @@
 import re
+from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
@@ -17,16 +18,14 @@ from tests.support.rule_texts import (
 
 
 def mended(sentences):
-    """Each theory in which one sentence of facts is about another person."""
-    facts = [head for body, head in sentences if not body]
-    people = {head[0][2] for head in facts}
-    starts = [head for head in facts if head[0][3] not in people]
-    for wrong in starts:
-        for right in starts:
-            if right is not wrong:
-                moved = [(sign, name, wrong[0][2], other) for sign, name, _, other in right]
-                kept = [s for s in sentences if s[1] is not wrong and s[1] is not right]
-                yield [*kept, ([], moved)]
+    """Each theory in which the facts about one person are those about another."""
+    facts = [literal for body, head in sentences if not body for literal in head]
+    people = {fact[2] for fact in facts}
+    for wrong, right in permutations(people, 2):
+        moved = [(s, name, wrong, other) for s, name, who, other in facts if who == right]
+        ties = [fact for fact in facts if fact[3] in people]
+        own = [fact for fact in moved if fact[3] not in people]
+        yield [*(sentence for sentence in sentences if sentence[0]), ([], ties + own)]
 
 
 def confirm(problem):
@@ -80,7 +79,15 @@ def test_the_trace_derives_each_step_at_its_depth_and_ends_in_the_answer(level):
         assert grade_choice(trace, problem).scores["acc"] == 1
 
 
-def test_the_lowest_levels_are_short():
-    for level, words in [(1, 70), (2, 170)]:
-        contexts = (generate_problem(level, index=index)["context"] for index in range(COUNT))
-        assert max(len(context.split()) for context in contexts) <= words
+@pytest.mark.parametrize("level", LEVELS)
+def test_the_text_is_at_most_three_times_as_long_as_that_of_generator_1(level):
+    old, new = (
+        sum(len(generate_problem(level, index=i, generator=g)["context"]) for i in range(COUNT))
+        for g in (1, 2)
+    )
+    assert new <= 3 * old
+
+
+def test_no_verb_is_said_twice_in_a_row():
+    text = " ".join(generate_problem(50, index=index)["context"] for index in range(COUNT))
+    assert not re.search(r"\b(\w+) the \w+ and \1 the", text)

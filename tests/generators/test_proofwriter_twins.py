@@ -31,6 +31,12 @@ def shape(problem):
     return re.sub(rf"\b(?:{'|'.join(map(re.escape, content))})(?=s?\b)", "·", text.lower())
 
 
+def is_in_alphabetical_order(problem):
+    sentences, _ = read_problem(problem)
+    subjects = [head[0][2] for body, head in sentences if not body]
+    return subjects == sorted(subjects)
+
+
 @pytest.mark.parametrize("split", ["dev", "test"])
 def test_every_official_twin_keeps_its_label_and_depth_in_other_words(data, split):
     problems = json.loads((data / f"proofwriter/{split}.json").read_text(encoding="utf-8"))
@@ -42,20 +48,20 @@ def test_every_official_twin_keeps_its_label_and_depth_in_other_words(data, spli
         assert label_and_depth(*read)[0] == twin["answer"] == problem["answer"]
         assert sorted(depths(read[0]).values()) == sorted(depths(original[0]).values())
         assert twin["context"] != problem["context"]
-        assert twin["question"] != problem["question"]
         renaming = set(zip(symbols(problem), symbols(twin), strict=True))
         assert len(renaming) == len(set(symbols(problem)))
-        assert set(symbols(twin)) == set(symbols(problem))
+        assert len(set(symbols(twin))) == len(renaming)
+        assert is_in_alphabetical_order(twin)
         assert shape(twin) == shape(problem)
 
 
 def test_a_twin_has_the_same_keys_and_keeps_capitals_and_agreement():
-    assert twin_of(PROBLEM) | {"context": ""} == PROBLEM | {
+    assert twin_of(PROBLEM, generator=1) | {"context": ""} == PROBLEM | {
         "id": "made-up-twin",
         "context": "",
         "question": "Is this true? The bald eagle does not chase the cow.",
     }
-    assert {twin_of(PROBLEM, seed=seed)["context"] for seed in range(-5, 5)} == {
+    assert {twin_of(PROBLEM, seed=seed, generator=1)["context"] for seed in range(-5, 5)} == {
         f"The cow chases the bald eagle. The bald eagle is {a}. {a.title()}, {b} things are {c}. "
         f"If someone is {c} then they do not see the cow."
         for a, b, c in [("big", "kind", "red"), ("kind", "red", "big")]

@@ -17,9 +17,9 @@ LANGUAGES = {proofwriter: "rules", folio: "fol"}
 both = pytest.mark.parametrize("family", LANGUAGES, ids=["proofwriter", "folio"])
 
 
-def task_order(family, count, seed=0):
+def task_order(family, count, seed=0, **given):
     return [
-        family.generate_problem(level, seed=seed, index=index)
+        family.generate_problem(level, seed=seed, index=index, **given)
         for index in range(count)
         for level in family.LEVELS
     ]
@@ -70,9 +70,9 @@ def test_the_solver_takes_the_gold_programs_of_the_highest_level_that_it_is_give
     [(proofwriter, "a82ca2e99206"), (folio, "faa8d468cf4d")],
     ids=["rules", "fol"],
 )
-def test_problems_change_only_with_the_version(family, digest):
-    text = json.dumps(task_order(family, 3))
-    assert (family.VERSION, hashlib.sha256(text.encode()).hexdigest()[:12]) == (1, digest)
+def test_generator_1_gives_the_released_problems(family, digest):
+    text = json.dumps(task_order(family, 3, generator=1))
+    assert hashlib.sha256(text.encode()).hexdigest()[:12] == digest
 
 
 @both

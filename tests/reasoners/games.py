@@ -31,7 +31,7 @@ def _table(code, slots, distinct):
         places
         for places in product(range(slots), repeat=len(people))
         if not (distinct and len(set(places)) < len(places))
-        and eval(code, {}, dict(zip(people, places, strict=True)))
+        and eval(code, {}, dict(zip(people, places, strict=True)))  # noqa: S307  our own terms
     ]
 
 

@@ -219,7 +219,8 @@ PARTIAL = (
 class Question:
     """`tests` has, for each option, what is possible and what is not if it is right.
 
-    What is not possible is a list of claims that cannot hold together. `rules` are the game's, but for one that the question replaces.
+    What is not possible is a list of claims that cannot hold together. `rules` are the game's, but
+    for one that the question replaces.
     """
 
     def __init__(self, problem):

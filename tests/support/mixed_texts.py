@@ -59,21 +59,30 @@ class Reading(NamedTuple):
     forms: list[str]
     """Of each fact, and last of the question."""
 
-    def steps(self, needed):
-        """Each rule is a step, as is each difference or total that no sentence states."""
-        cost = {"container": 0, "comp_eq": 2}
-        return sum(cost.get(self.forms[place], 1) for place in [*needed, -1])
+    def slice(self):
+        """The holdings that the answer rests on, each with the relation that settles it."""
+        settled, size = {}, -1
+        while size < (size := len(settled)):
+            for relation in self.problem.relations:
+                if len(unknown := [h for h in relation.terms if h not in settled]) == 1:
+                    settled[unknown[0]] = relation
+        needed = set(self.problem.asked)
+        for holding, relation in reversed(settled.items()):
+            needed |= relation.terms.keys() if holding in needed else set()
+        return {holding: relation for holding, relation in settled.items() if holding in needed}
 
-    def depth(self, needed):
-        """Each needed sentence settles one more holding, from those before it."""
+    def steps(self):
+        """Each rule is a step, as is each difference or total that no sentence states."""
+        cost, places = {"container": 0, "comp_eq": 2}, [r.sentence for r in self.slice().values()]
+        return sum(cost.get(self.forms[place], 1) for place in [*places, -1])
+
+    def depth(self):
         depths = {}
-        for relation in self.problem.relations:
-            unknown = [holding for holding in relation.terms if holding not in depths]
-            if relation.sentence in needed and len(unknown) == 1:
-                # The last two of equal differences are subtracted in a step of their own.
-                later = [*relation.terms][2:] if self.forms[relation.sentence] == "comp_eq" else []
-                premises = [depths[h] + (h in later) for h in relation.terms if h in depths]
-                depths[unknown[0]] = max(premises, default=-1) + 1
+        for holding, relation in self.slice().items():
+            # The last two of equal differences are subtracted in a step of their own.
+            later = [*relation.terms][2:] if self.forms[relation.sentence] == "comp_eq" else []
+            premises = [depths[h] + (h in later) for h in relation.terms if h != holding]
+            depths[holding] = max(premises, default=-1) + 1
         return max(map(depths.get, self.problem.asked)) + (self.forms[-1] != "container")
 
 

@@ -48,6 +48,9 @@ def read_sentence(text):
     """Its conditions and its conclusions."""
     if found := re.fullmatch(r"If (.+?),? then (.+)", text):
         body, result = predicates(found[1], None, False), found[2]
+        if result.startswith("no one "):
+            body, (denied,) = read_sentence(text.replace(" no one ", " anyone "))
+            return body, [opposite(denied)]
         if tie := re.fullmatch(r"anyone (they|whom that person) (\w+) (.+)", result):
             body.append((True, stem(tie[2], tie[1] == "they"), X, Y))
             return body, predicates(tie[3], Y, False)

@@ -136,11 +136,11 @@ def refuted(formulas):
 
 
 class Models:
-    """A search for models with three individuals. Finding one shows that there is no proof."""
+    """A search for models with six individuals. Finding one shows that there is no proof."""
 
     def __init__(self, formulas):
         self._solver, self._pool, self._fresh = Solver(), IDPool(), count()
-        self._individuals = [*names_in(formulas), 0, 1, 2][:3]
+        self._individuals = [*names_in(formulas), *range(6)][:6]
         self._numbers = {formula: self._encode(formula, {}) for formula in formulas}
 
     def exist(self, formulas):

@@ -18,8 +18,7 @@ from lm_eval_tasks.generators.mathgap.mixed.trees import (
 
 TWIST_STEPS = 3
 """Each of the three twists takes so many."""
-STEPS_FOR_A_TWIST = 6
-"""Beyond the first three."""
+STEPS_FOR_A_TWIST = 5
 
 
 class TimedGrower(Grower):
@@ -27,14 +26,15 @@ class TimedGrower(Grower):
         super().__init__(draws, cast, numbers)
         self._twists: list[Callable[[Holding], Holding]] = [
             self._rewind,
-            self._revisit,
             self._exchange,
+            self._revisit,
         ]
+        self._wanted = 0
         self._early: list[tuple[Fact, Fact, Fact]] = []
         """The facts of each rewind, in the order in which they are told."""
 
     def tree(self, steps: int) -> Tree:
-        self._early = []
+        self._early, self._wanted = [], steps // STEPS_FOR_A_TWIST
         tree = super().tree(steps)
         told = list(tree.facts)
         for first, transfer, last in self._early:
@@ -45,25 +45,19 @@ class TimedGrower(Grower):
 
     def _longest_root_branch(self, steps: int) -> int:
         """It leaves the room for every twist."""
-        spare = steps - 1 - min(len(self._twists), (steps - 1) // TWIST_STEPS) * TWIST_STEPS
-        return min(super()._longest_root_branch(steps), spare)
+        longest = super()._longest_root_branch(steps)
+        return min(longest, steps - 2 - self._wanted * TWIST_STEPS) if self._wanted else longest
 
     def _grow(self, held: Holding, steps: int) -> Holding:
-        if held is not self._start or steps < TWIST_STEPS:
+        if held is not self._start or not self._wanted:
             return super()._grow(held, steps)
         draws = self._draws
-        twists = draws.sample(self._twists, min(len(self._twists), steps // TWIST_STEPS))
-        more = (steps - TWIST_STEPS * len(twists)) // STEPS_FOR_A_TWIST
-        twists += [draws.pick(self._twists) for _ in range(more)]
+        more = [draws.pick(self._twists) for _ in range(self._wanted - len(self._twists))]
+        twists = draws.shuffled(self._twists[: self._wanted] + more)
         gaps = [0] * (len(twists) + 1)
-        spare = steps - TWIST_STEPS * len(twists)
         # Every tree rests on the opening fact, so that never changes hands.
-        if twists[0] != self._rewind and spare:
-            gaps[0], spare = 1, spare - 1
-        elif twists[0] != self._rewind:
-            others = [twist for twist in twists if twist != self._rewind]
-            twists = [self._rewind, *others][: len(twists)]
-        for _ in range(spare):
+        gaps[0] = int(twists[0] != self._rewind)
+        for _ in range(steps - TWIST_STEPS * len(twists) - gaps[0]):
             gaps[draws.below(len(gaps))] += 1
         for twist, gap in zip(twists, gaps, strict=False):
             if gap:
@@ -93,17 +87,12 @@ class TimedGrower(Grower):
         return found
 
     def _revisit(self, held: Holding) -> Holding:
-        """A holding is needed both before and after a transfer."""
-        lines, steps = len(self._lines), self._steps
-        while True:
-            compared, changed = self._compare(held, held.item), self._transfer(held, 1)
-            assert changed
-            if not self._is_large(held):
-                return self._joined(compared, changed, subtract=False)
-            if compared.quantity != changed.quantity:
-                return self._joined(compared, changed, subtract=True)
-            del self._lines[lines:]
-            self._steps = steps
+        """A holding is needed both before and after a transfer. A difference would cancel it."""
+        if self._is_large(held):
+            return self._exchange(held)
+        compared, changed = self._compare(held, held.item), self._transfer(held, 1)
+        assert changed
+        return self._joined(compared, changed, subtract=False)
 
     def _exchange(self, held: Holding) -> Holding:
         """Both parties' holdings are needed after it. Their sum would not show the transfer."""

@@ -16,6 +16,7 @@ from lm_eval_tasks.benchmarks.mathgap.prompts import (
     EQUATIONS_GUIDE,
     EQUATIONS_PROGRAM,
     EQUATIONS_REPAIR,
+    IN_ORDER,
 )
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.digests import digest_of
@@ -144,11 +145,11 @@ class MathGap(Formalizable, Scalable):
                 style=self._style,
             )
         return Prompt(
-            _question(problem),
+            _question(self.statement(problem)),
             self.program_budget(problem),
             stop=("\nQ:",),
             examples=tuple(
-                (_question(example), example["reasoning_trace"]) for example in examples
+                (_question(example["problem"]), example["reasoning_trace"]) for example in examples
             ),
         )
 
@@ -181,7 +182,8 @@ class MathGap(Formalizable, Scalable):
             raise LogicError("the level or the answer is text, and must be a number")
 
     def statement(self, problem: Problem) -> str:
-        return str(problem["problem"])
+        timed = self.levels and self.options.generator > 1
+        return f"{IN_ORDER if timed else ''}{problem['problem']}"
 
     def language_guide(self) -> str:
         return EQUATIONS_GUIDE
@@ -196,7 +198,7 @@ class MathGap(Formalizable, Scalable):
         return mathgap.token_budget(self.family, problem["level"], self._style)
 
     def program_prompt(self, problem: Problem) -> Prompt:
-        text = fill(EQUATIONS_PROGRAM, problem=problem["problem"])
+        text = fill(EQUATIONS_PROGRAM, problem=self.statement(problem))
         return Prompt(text, self.program_budget(problem), (SEPARATOR,))
 
     def reply_from(self, problem: Problem, solved: ProgramGrade) -> str:
@@ -206,5 +208,5 @@ class MathGap(Formalizable, Scalable):
         return str(draws.between(*self.options.numbers))
 
 
-def _question(problem: Problem) -> str:
-    return f"Q: {problem['problem']}\nA:"
+def _question(text: str) -> str:
+    return f"Q: {text}\nA:"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 
+from lm_eval_tasks.solvers.programs.fol import shallow
 from lm_eval_tasks.solvers.programs.fol.tree import (
     Atom,
     Compound,
@@ -38,16 +39,17 @@ class Encoding:
         self._free: dict[str, None] = {}
         self._line = Line(0, "")
         self._text = 0
+        self.has_free_variables = False
         # `Band(u2)` and `Vitamin(w)` are facts about something so named.
         stated = {name for _, formula in statements for name in _named_in_facts(formula)}
-        self._constants = stated - {"x", "y", "z"}
+        self.constants = stated - {"x", "y", "z"}
         self._bound_somewhere = {
             part.variable
             for _, formula in statements
             for part in parts_of(formula)
             if isinstance(part, Quantified) and len(part.variable) == 1
         }
-        _check_no_stray_variable(statements[:-1], self._constants)
+        _check_no_stray_variable(statements[:-1], self.constants)
         self.statements = [(line, self._closed(line, formula)) for line, formula in statements]
         self.declarations = self._declare()
 
@@ -55,6 +57,7 @@ class Encoding:
         self._line, self._free = line, {}
         text = self._formula(formula, {})
         for variable in self._free:
+            self.has_free_variables = True
             text = self._quantified("∀", variable, text)
         return text
 
@@ -93,6 +96,9 @@ class Encoding:
             case Quantified(quantifier, name, body):
                 variable = self._variable(name)
                 text = self._formula(body, {**bound, name: variable})
+                match body:
+                    case Compound("→", (Atom(shallow.MET) as guard, _)):
+                        text = f"(! {text} :pattern ({self._formula(guard, {name: variable})}))"
                 return self._quantified(quantifier, variable, text)
 
     def _quantified(self, quantifier: str, variable: str, body: str) -> str:
@@ -113,11 +119,11 @@ class Encoding:
             return self._apply(name, term.arguments, "U", bound)
         if name in bound:
             return bound[name]
-        if len(name) == 1 and name.swapcase() in bound and name not in self._constants:
+        if len(name) == 1 and name.swapcase() in bound and name not in self.constants:
             why = f"`{name}` and the variable `{name.swapcase()}` differ only in case."
             raise NoVerdict("syntax", why, [self._line])
         usual = _LIKE_A_VARIABLE.fullmatch(name)
-        if name in self._constants or not (usual or name in self._bound_somewhere):
+        if name in self.constants or not (usual or name in self._bound_somewhere):
             return self._apply(name, (), "U", bound)
         if len(name) > 1 or not usual:
             why = f"`{name}` may be a variable or a name. Give it a quantifier, or a longer name."

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from lm_eval_tasks.solvers.programs.fol import shallow
 from lm_eval_tasks.solvers.programs.fol.encoding import Encoding, Statement
-from lm_eval_tasks.solvers.programs.fol.tree import Compound, Constant, Formula
+from lm_eval_tasks.solvers.programs.fol.tree import Compound, Constant, Formula, Not
 from lm_eval_tasks.solvers.programs.limits import FOL_WORK, MODEL_SIZES
 from lm_eval_tasks.solvers.programs.smt import Theory, undecided
 from lm_eval_tasks.solvers.programs.verdict import NoVerdict
@@ -46,6 +47,8 @@ def _decide(premises: Sequence[Statement], conclusion: Statement) -> bool | None
     for holds in (True, False):
         theory, goal = quick, _goal(encoding, holds)
         found = theory.may_allow(goal)
+        if found is None and _has_shallow_proof(statements, encoding.constants, holds):
+            found = False
         if found is None and _has_small_model(statements, holds):
             found = True
         for patterns in (False, True):
@@ -85,6 +88,17 @@ def _has_small_model(statements: Sequence[Statement], holds: bool) -> bool:
         except NoVerdict:  # too much work, and a larger size would take more
             break
     return False
+
+
+def _has_shallow_proof(statements: Sequence[Statement], names: set[str], holds: bool) -> bool:
+    """Not where the guards could change what is read as a name, or the scope of a free variable."""
+    lines, (*premises, conclusion) = zip(*statements, strict=True)
+    formulas = shallow.guarded(premises, conclusion if holds else Not(conclusion), names)
+    encoding = Encoding(list(zip(lines, formulas, strict=True)))
+    if encoding.has_free_variables or encoding.constants != names:
+        return False
+    theory = Theory(encoding.declarations, encoding.statements, FOL_WORK, models=False)
+    return theory.may_allow("true") is False
 
 
 def _theory(encoding: Encoding, work: int, *, patterns: bool = True) -> Theory:
