@@ -21,6 +21,7 @@ _OURS: dict[Kind, dict[str, str]] = {
         "mathgap": "mathgap:MathGap",
         "questions": "questions.published:Questions",
         "questions_generated": "questions.generated:GeneratedQuestions",
+        "fallacies": "questions.fallacies:Fallacies",
         "proofwriter_twins": "questions.twins:ProofWriterTwins",
     },
     "method": {

@@ -1,9 +1,10 @@
 """Grades, and how they add up to a task's metrics."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import Any, Literal, NamedTuple
 
 from lm_eval_tasks.scorers.thinking import is_unfinished
@@ -21,7 +22,15 @@ class Share(NamedTuple):
         return cls(float(value), 1) if counts else cls(0.0, 0)
 
 
-Score = float | Share
+class Half(NamedTuple):
+    """A share that counts only if the other problem of its pair is there too."""
+
+    value: float
+    weight: float
+    pair: str
+
+
+Score = float | Share | Half
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,8 @@ class Metric:
     higher_is_better: bool = True
     unit: Literal["share", "count"] = "share"
     """Reports show a share as a percentage."""
+    paired: bool = False
+    """Whether it is pooled from halves, and so has the error of paired differences."""
 
 
 NO_ANSWER = Metric("no_answer", higher_is_better=False)
@@ -65,17 +76,40 @@ def outcome_of(reply: str, *, answered: bool, right: bool) -> str:
 
 
 def as_share(score: Score) -> Share:
+    if isinstance(score, Half):
+        return Share(score.value, score.weight)
     return score if isinstance(score, Share) else Share(score, 1)
+
+
+def as_shares(scores: Iterable[Score]) -> list[Share]:
+    """Of all the problems that are scored. A limit or a race may have parted a pair."""
+    scores = list(scores)
+    halves = Counter(score.pair for score in scores if isinstance(score, Half))
+    return [
+        Share(0.0, 0) if isinstance(score, Half) and halves[score.pair] < 2 else as_share(score)
+        for score in scores
+    ]
+
+
+def paired_error(scores: Iterable[Score]) -> float | None:
+    """The standard error of a paired metric."""
+    pairs: dict[str, list[float]] = {}
+    for half in (score for score in scores if isinstance(score, Half)):
+        pairs.setdefault(half.pair, []).append(half.value)
+    gaps = [sum(own) for own in pairs.values() if len(own) == 2]
+    return stdev(gaps) / math.sqrt(len(gaps)) if len(gaps) > 1 else None
 
 
 def mean_score(scores: Sequence[Score]) -> Score:
     """The mean over the samples for one problem. That of shares is a share."""
     value, weight = (fmean(part) for part in zip(*map(as_share, scores), strict=True))
+    if isinstance(scores[0], Half):
+        return Half(value, weight, scores[0].pair)
     return Share(value, weight) if isinstance(scores[0], Share) else value
 
 
 def pool(scores: Iterable[Score]) -> float | None:
     """All values over all weights, or None when nothing counts."""
-    shares = [as_share(score) for score in scores]
+    shares = as_shares(scores)
     weight = sum(share.weight for share in shares)
     return math.fsum(share.value for share in shares) / weight if weight else None

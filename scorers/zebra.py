@@ -74,11 +74,19 @@ def broken_clues(puzzle: Puzzle, attributes: Sequence[str], grid: Grid | None) -
 
 def placement_of(puzzle: Puzzle, attributes: Sequence[str], grid: Grid) -> Placement:
     """Where a grid puts each value, in any fair spelling."""
-    placement = []
+    houses: list[list[int]] = [[] for _ in puzzle.values]
+    for value, house in cells_of(puzzle, attributes, grid):
+        houses[value].append(house)
+    return [own[0] if len(own) == 1 else None for own in houses]
+
+
+def cells_of(puzzle: Puzzle, attributes: Sequence[str], grid: Grid) -> list[tuple[int, int]]:
+    """The value and the house of each cell that holds one of its column's values."""
+    cells = []
     for column, attribute in enumerate(puzzle.attributes):
-        given = [
-            read_value(row[column] or "", attribute.values, attributes[column]) for row in grid
-        ]
-        for value in map(str.lower, attribute.values):
-            placement.append(given.index(value) if given.count(value) == 1 else None)
-    return placement
+        numbers = {v.lower(): n for n, v in enumerate(attribute.values, column * puzzle.houses)}
+        for house, row in enumerate(grid):
+            value = read_value(row[column] or "", attribute.values, attributes[column])
+            if value in numbers:
+                cells.append((numbers[value], house))
+    return cells

@@ -1,13 +1,20 @@
 """Fresh first-order stories, in the shape of the official FOLIO items."""
 
 from collections.abc import Sequence
+from typing import Any, cast
 
 from lm_eval_tasks.generators import three_way
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.generators.folio.arguments import Inference, draw_arguments
 from lm_eval_tasks.generators.folio.invalid import draw_tempting_arguments
 from lm_eval_tasks.generators.folio.vocabulary import GROUPS
-from lm_eval_tasks.generators.folio.wording import Literal, about_group, about_person, some_or_all
+from lm_eval_tasks.generators.folio.wording import (
+    Literal,
+    Statement,
+    about_group,
+    about_person,
+    some_or_all,
+)
 from lm_eval_tasks.generators.levels import LATEST, check_generator, check_range
 from lm_eval_tasks.generators.three_way import LANES, LETTERS, NAMES, Question
 
@@ -58,21 +65,27 @@ def generate_problem(
     subject = subjects[lane := three_way.lane_asked(label, opposite=opposite)]
     asked = ~claim if opposite else claim
     conclusion = some_or_all(subject, asked, draws) if grouped else about_person(subject, [asked])
+    problem = cast(
+        Question,
+        {"id": f"folio-s{seed}-p{level}-{index}", "level": level}
+        | posed(premises, conclusion, label),
+    )
+    if proofs:
+        problem["reasoning_trace"] = _trace(
+            subject, grouped, starts[lane], proofs[lane], claim, label
+        )
+    return problem
+
+
+def posed(premises: Sequence[Statement], conclusion: Statement, label: int) -> dict[str, Any]:
     *lines, last = (f"{formula} ::: {text}" for text, formula in [*premises, conclusion])
-    problem: Question = {
-        "id": f"folio-s{seed}-p{level}-{index}",
-        "level": level,
+    return {
         "context": " ".join(premise.text for premise in premises),
         "question": three_way.question_about(conclusion.text, "uncertain"),
         "options": three_way.options_with("uncertain"),
         "answer": LETTERS[label],
         "program": "\n".join(["Premises:", *lines, "Conclusion:", last]),
     }
-    if proofs:
-        problem["reasoning_trace"] = _trace(
-            subject, grouped, starts[lane], proofs[lane], claim, label
-        )
-    return problem
 
 
 def _trace(

@@ -11,6 +11,7 @@ from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.options import Options
+from lm_eval_tasks.solvers.zebra.departure import Departure
 
 
 class Checkable(Benchmark):
@@ -19,6 +20,21 @@ class Checkable(Benchmark):
     @abstractmethod
     def feedback(self, problem: Problem, reply: str) -> str | None:
         """What is wrong with the reply's answer; None if nothing is."""
+
+
+class Explained(Benchmark):
+    """A solution is worked out on request, since that takes time. It may be too much work."""
+
+    @abstractmethod
+    def worked_solution(self, problem: Problem) -> str | None: ...
+
+    @abstractmethod
+    def worked_reply(self, problem: Problem, solution: str) -> str:
+        """A right reply with this reasoning, in the form that the prompt asks for."""
+
+    @abstractmethod
+    def departure(self, problem: Problem, answer: Any) -> Departure | None:
+        """The first step of the solution that an answer, as `read` gives it, contradicts."""
 
 
 class Scalable(Benchmark):
@@ -41,8 +57,13 @@ class Scalable(Benchmark):
         """Two problems of one family can have the same facts only if this is equal."""
         return level
 
+    @property
+    def per_level(self) -> int:
+        """How many problems."""
+        return int(self.options.count)
+
     def problems(self) -> Sequence[Problem]:
-        seed, count = self.options.seed, self.options.count
+        seed, count = self.options.seed, self.per_level
         return Generated(self.levels, count, lambda level, index: self.generate(level, index, seed))
 
 

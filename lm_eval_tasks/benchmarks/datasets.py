@@ -96,6 +96,27 @@ def _questions(family: str, **facts: Any) -> QuestionSet:
     return QuestionSet(**(usual | facts))
 
 
+FALLACIES = _questions(
+    "fallacies",
+    name="logic_fallacies",
+    recipe={"benchmark": "fallacies"},
+    keys=(
+        "id",
+        "fallacy",
+        "arm",
+        "triplet",
+        "context",
+        "question",
+        "options",
+        "answer",
+        "bait",
+        "program",
+    ),
+    test_sets={},
+    prompts="lm_eval_tasks.benchmarks.questions.prompts_folio",
+    language="fol",
+    scale="steps",
+)
 _ALL = (
     Dataset(
         "zebralogic_generated",
@@ -127,9 +148,11 @@ _ALL = (
         test_sets={FRESH: {}, "proofwriter_frontier": _STEP_LADDER},
     ),
     _questions("ar_lsat", language="constraints", scale="entities"),
+    FALLACIES,
 )
 DATASETS = {dataset.name: dataset for dataset in _ALL}
-QUESTION_SETS = {d.family: d for d in _ALL if isinstance(d, QuestionSet)}
+QUESTION_SETS = {d.family: d for d in _ALL if isinstance(d, QuestionSet) and d is not FALLACIES}
+"""Those that have published problems too."""
 
 
 def is_frontier(test_set: str) -> bool:
@@ -138,6 +161,8 @@ def is_frontier(test_set: str) -> bool:
 
 
 def question_set(family: str) -> QuestionSet:
+    if family == FALLACIES.family:
+        return FALLACIES
     if family not in QUESTION_SETS:
         raise LogicError(f"the recipe's dataset is one of {', '.join(QUESTION_SETS)}, not {family}")
     return QUESTION_SETS[family]
@@ -155,7 +180,7 @@ def families() -> dict[str, list[Dataset]]:
 
 def dataset_of(task: object) -> Dataset:
     """By the name of a family, or of any task that begins with one. The longest name wins."""
-    known = families()
+    known = families() | {FALLACIES.name: [FALLACIES]}
     for name in sorted(known, key=len, reverse=True):
         if f"{task}_".startswith(f"{name}_"):
             return DATASETS.get(str(task), known[name][0])

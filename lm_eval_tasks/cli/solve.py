@@ -10,23 +10,33 @@ from typing import get_args
 
 from tabulate import tabulate
 
-from lm_eval_tasks.errors import printable
+from lm_eval_tasks.errors import LogicError, printable
 from lm_eval_tasks.scorers.thinking import answer_span, answer_text
 from lm_eval_tasks.solvers import zebra
 from lm_eval_tasks.solvers.programs import Language, detect_language, read_program, solve_program
 from lm_eval_tasks.solvers.programs.verdict import shorten
+from lm_eval_tasks.solvers.zebra.explanation import MAX_WORK, TooMuchWork, explain
+from lm_eval_tasks.solvers.zebra.wording import Narrator
 from lm_eval_tasks.textfiles import read_text
+
+EXPLAIN_WORK = 20 * MAX_WORK
+"""Whoever asks for one solution can wait longer than a report of many."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", help="a puzzle or a program, or - for standard input")
     parser.add_argument("--language", choices=get_args(Language), help="default: detected")
+    parser.add_argument(
+        "--explain", action="store_true", help="for a puzzle, also print a solution step by step"
+    )
 
 
 def run(arguments: Namespace) -> int:
     text = sys.stdin.read() if arguments.file == "-" else read_text(Path(arguments.file))
     language = arguments.language or detect_language(answer_text(text))
-    return _solve_program(text, language) if language else _solve_puzzle(text)
+    if language and arguments.explain:
+        raise LogicError("--explain works on a zebra puzzle, and this is a program")
+    return _solve_program(text, language) if language else _solve_puzzle(text, arguments.explain)
 
 
 def _solve_program(text: str, language: Language) -> int:
@@ -62,13 +72,15 @@ def _with_file_lines(message: str, numbers: Sequence[int]) -> str:
     )
 
 
-def _solve_puzzle(text: str) -> int:
+def _solve_puzzle(text: str, explained: bool) -> int:
     puzzle = zebra.read_puzzle(text)
     solutions = zebra.solve(puzzle)
     if not solutions:
         print("No solution: none of the arrangements fits all the clues.")
     elif len(solutions) > 1:
         print("There are several solutions. Here are two.")
+    elif explained:
+        _explain(puzzle)
     header = ["House", *(attribute.label for attribute in puzzle.attributes)]
     tables = [
         tabulate(
@@ -82,3 +94,13 @@ def _solve_puzzle(text: str) -> int:
     if tables:
         print(printable("\n\n".join(tables)))
     return 0 if len(solutions) == 1 else 1
+
+
+def _explain(puzzle: zebra.Puzzle) -> None:
+    narrator = Narrator(puzzle)
+    try:
+        for number, step in enumerate(explain(puzzle, EXPLAIN_WORK), 1):
+            print(printable(f"Step {number}: {narrator.step(step)}"))
+    except TooMuchWork:
+        print("The remaining steps take too much work to explain.")
+    print()

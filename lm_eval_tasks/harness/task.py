@@ -25,7 +25,7 @@ from lm_eval_tasks.harness.session import converse
 from lm_eval_tasks.methods.accounting import REPLIES, grade_logged, logged_metrics
 from lm_eval_tasks.options import RunOptions
 from lm_eval_tasks.recipe import build_method, check_names, settings_in_force
-from lm_eval_tasks.scorers.grades import pool
+from lm_eval_tasks.scorers.grades import paired_error, pool
 from lm_eval_tasks.settings import scoped
 
 MAX_PROBLEMS, MAX_REPLIES = 1_000_000, 10_000_000
@@ -262,15 +262,18 @@ class LogicTask(Task):  # type: ignore[misc]
             return {"bypass": 0}
         grade = grade_logged(self.method, doc, results[0], endings)
         doc.update(grade.notes)
-        return dict(grade.scores)
+        return {**grade.scores, **{error: grade.scores[name] for error, name in self._errors()}}
 
-    def aggregation(self) -> dict[str, Callable[..., float | None]]:
+    def _errors(self) -> list[tuple[str, str]]:
+        """A later metric of this name replaces the "N/A" that the harness gives a pooled one."""
+        return [(f"{m.name}_stderr", m.name) for m in self.method.metrics if m.paired]
+
+    def aggregation(self) -> dict[str, Callable[..., float | str | None]]:
         if self._predict_only:
             return {"bypass": lambda _: None}
         # The harness gives a standard error only to its own `mean`.
-        return {
-            metric.name: pool if metric.pooled else mean for metric in logged_metrics(self.method)
-        }
+        usual = {m.name: pool if m.pooled else mean for m in logged_metrics(self.method)}
+        return usual | {error: _paired_error for error, _ in self._errors()}
 
     def higher_is_better(self) -> dict[str, bool]:
         return {metric.name: metric.higher_is_better for metric in logged_metrics(self.method)}
@@ -287,6 +290,10 @@ class LogicTask(Task):  # type: ignore[misc]
                 **self.settings.model_dump(include={"max_refused", "model_id"}, exclude_unset=True),
             }
         return config
+
+
+def _paired_error(scores: Sequence[Any]) -> float | str:
+    return "N/A" if (error := paired_error(scores)) is None else error
 
 
 def _converse(lm: Any, requests: list[_Instance]) -> list[str]:

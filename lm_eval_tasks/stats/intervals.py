@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from lm_eval_tasks.scorers.grades import Score, Share, as_share
+from lm_eval_tasks.scorers.grades import Half, Score, Share, as_shares
 
 ALPHA = 0.05
 Clusters = Sequence[Hashable] | None
@@ -42,12 +42,16 @@ class Column(NamedTuple):
     @classmethod
     def of(cls, scores: Sequence[Score], clusters: Clusters = None) -> "Column | None":
         """None if no problem counts."""
-        if Share in map(type, scores):
-            values, weights = np.array(list(zip(*map(as_share, scores), strict=True)), dtype=float)
+        kinds = set(map(type, scores))
+        if kinds & {Share, Half}:
+            values, weights = np.array(list(zip(*as_shares(scores), strict=True)), dtype=float)
         else:
             values, weights = np.array(scores, dtype=float), np.ones(len(scores))
         if not weights.any():
             return None
+        if Half in kinds:  # a difference, even where it happens to be all 0 or 1
+            column = cls(values, weights, binary=False, bounded=False)
+            return column if clusters is None else column.summed(numbered(clusters))
         binary = bool(np.isin(values, (0, 1)).all() and np.isin(weights, (0, 1)).all())
         bounded = bool(((values >= 0) & (values <= weights)).all())
         column = cls(values, weights, binary, bounded)

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from lm_eval_tasks.benchmarks.datasets import DATASETS, FRESH, QUESTION_SETS, is_frontier
+from lm_eval_tasks.benchmarks.datasets import DATASETS, FALLACIES, FRESH, QUESTION_SETS, is_frontier
 from lm_eval_tasks.generators.mathgap import FAMILIES as PAPER_FAMILIES
 
 FOLDER = Path(__file__).parent
@@ -67,6 +67,8 @@ def files() -> dict[str, str]:
 
 
 def _version(name: str) -> int:
+    if name.startswith(FALLACIES.name):  # no earlier release had it
+        return 1
     return 1 + sum(any(fnmatchcase(name, each) for each in patterns) for patterns in _RAISED)
 
 
@@ -80,11 +82,15 @@ def _zebralogic() -> Iterator[File]:
 def _questions() -> Iterator[File]:
     for dataset in QUESTION_SETS:
         for origin in ("", "_generated"):
-            name = dataset + origin
-            recipe: dict[str, Any] = {"benchmark": f"questions{origin}", "dataset": dataset}
-            yield from _every_method(dataset, name, suite=not origin, **recipe)
-            yield _task(dataset, f"{name}_direct", "single_turn", **recipe, direct=True)
-            yield _task(dataset, f"{name}_loglikelihood", "loglikelihood", **recipe, direct=True)
+            recipe = {"benchmark": f"questions{origin}", "dataset": dataset}
+            yield from _question_tasks(dataset, dataset + origin, suite=not origin, **recipe)
+    yield from _question_tasks(FALLACIES.family, FALLACIES.name, suite=False, **FALLACIES.recipe)
+
+
+def _question_tasks(folder: str, name: str, *, suite: bool, **recipe: Any) -> Iterator[File]:
+    yield from _every_method(folder, name, suite=suite, **recipe)
+    yield _task(folder, f"{name}_direct", "single_turn", **recipe, direct=True)
+    yield _task(folder, f"{name}_loglikelihood", "loglikelihood", **recipe, direct=True)
 
 
 def _mathgap() -> Iterator[File]:

@@ -53,7 +53,7 @@ def training_problems(dataset: Dataset, benchmark: Benchmark) -> Iterator[Proble
         return
     seen: set[str] = set()
     streams = [_stream(dataset, benchmark, level, seen) for level in benchmark.levels]
-    for _ in range(benchmark.options.count):
+    for _ in range(benchmark.per_level):
         yield from map(next, streams)
 
 
@@ -65,7 +65,7 @@ def default_tests(family: str) -> list[DefaultTest]:
         for name, given in {dataset.name: {}, **others}.items():
             benchmark = dataset.build(Settings(**given))
             assert isinstance(benchmark, Scalable)
-            most = (FrontierSearch.Options() if is_frontier(name) else benchmark.options).count
+            most = FrontierSearch.Options().count if is_frontier(name) else benchmark.per_level
             found.append(DefaultTest(name, dataset.name, benchmark, most))
             if not dataset.packaged and getattr(benchmark.options, "generator", 1) > 1:
                 older = dataset.build(Settings(**given, generator=1))

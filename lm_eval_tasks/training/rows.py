@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from lm_eval_tasks.benchmarks.abilities import Explained
 from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.benchmarks.datasets import Dataset
 from lm_eval_tasks.settings import Settings
@@ -41,7 +42,11 @@ def _trl_rows(dataset: Dataset, benchmark: Benchmark) -> Iterator[TrainingRow]:
     for problem in training_problems(dataset, benchmark):
         about = benchmark.describe(problem)
         # TRL cannot load a row whose completion is null or empty.
-        completion = about.solution or grader.bare_answer(problem)
+        solution = about.solution
+        completion = solution or grader.bare_answer(problem)
+        if isinstance(benchmark, Explained):
+            solution = benchmark.worked_solution(problem)
+            completion = benchmark.worked_reply(problem, solution or "")
         yield {
             "id": problem["id"],
             "data_source": dataset.name,
@@ -50,7 +55,7 @@ def _trl_rows(dataset: Dataset, benchmark: Benchmark) -> Iterator[TrainingRow]:
                 {"role": "user", "content": benchmark.prompt(benchmark.without_gold(problem)).text}
             ],
             "completion": [{"role": "assistant", "content": completion}],
-            "worked": about.solution is not None,
+            "worked": solution is not None,
             "ground_truth": grader.ground_truth(problem),
         }
 

@@ -51,11 +51,14 @@ class QuestionGenerator(Protocol):
     def program_budget(self, level: int, generator: int) -> int: ...
 
 
+class LevelOptions(options.Options):
+    seed: options.Seed = 0
+    count: options.Count
+    levels: options.Levels
+
+
 class GeneratedQuestions(StoryQuestions, Scalable):
-    class Options(options.Options):
-        seed: options.Seed = 0
-        count: options.Count
-        levels: options.Levels
+    class Options(LevelOptions):
         generator: options.Generator = LATEST
 
     def __init__(self, settings: Settings, dataset: str, direct: bool = False) -> None:
@@ -67,6 +70,10 @@ class GeneratedQuestions(StoryQuestions, Scalable):
         for level in self.levels:
             generator.check_level(level)
 
+    @property
+    def _version(self) -> int:
+        return int(self.options.generator)
+
     def generate(self, level: int, index: int, seed: int) -> Problem:
         return self._generator.generate_problem(
             level, seed=seed, index=index, generator=self.options.generator
@@ -76,7 +83,7 @@ class GeneratedQuestions(StoryQuestions, Scalable):
         return sentences(problem["context"])
 
     def digest(self) -> str:
-        return digest_of(self.name, self.options.generator, settings_to_digest(self.options))
+        return digest_of(self.name, self._version, settings_to_digest(self.options))
 
     def budget(self, problem: Problem) -> int:
         return self._generator.token_budget(self._level(problem))
@@ -107,5 +114,5 @@ class GeneratedQuestions(StoryQuestions, Scalable):
         return {
             "cot": PROMPT.format(meaning=prompts.MEANING, **COT),
             "direct": PROMPT.format(meaning=prompts.MEANING, **DIRECT),
-            "program": getattr(prompts, f"PROGRAM_{self.options.generator}", prompts.PROGRAM),
+            "program": getattr(prompts, f"PROGRAM_{self._version}", prompts.PROGRAM),
         }

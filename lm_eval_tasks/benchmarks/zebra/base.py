@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lm_eval_tasks.benchmarks.abilities import Checkable
+from lm_eval_tasks.benchmarks.abilities import Checkable, Explained
 from lm_eval_tasks.benchmarks.answers import GRID, attributes_of, grid_reply
 from lm_eval_tasks.benchmarks.base import Description, MarkedGrid
 from lm_eval_tasks.benchmarks.custom.puzzles import GRID_PROBLEM
@@ -17,13 +17,16 @@ from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.scorers import zebra
 from lm_eval_tasks.scorers.grades import Grade, Metric, Share
-from lm_eval_tasks.scorers.grid import write_grid
+from lm_eval_tasks.scorers.grid import Grid, write_grid
 from lm_eval_tasks.scorers.grid.lenient import read_grid_leniently
 from lm_eval_tasks.scorers.programs import ProgramGrade, zebra_declarations
 from lm_eval_tasks.scorers.thinking import answer_text
 from lm_eval_tasks.solvers.zebra import Puzzle, Size, cached_puzzle
 from lm_eval_tasks.solvers.zebra.conflicts import estimate_conflicts
+from lm_eval_tasks.solvers.zebra.departure import Departure, first_wrong_step
+from lm_eval_tasks.solvers.zebra.explanation import explain
 from lm_eval_tasks.solvers.zebra.puzzle import Attribute
+from lm_eval_tasks.solvers.zebra.wording import Narrator
 
 SCALE = "log10 search space"
 BUDGET = 4096
@@ -31,7 +34,7 @@ PROGRAM_BUDGET = 2048
 _OFFICIAL_CELLS = 36
 
 
-class GridBenchmark(Formalizable, Checkable):
+class GridBenchmark(Formalizable, Checkable, Explained):
     name = "zebralogic"
     gold = ("solution",)
     answers = GRID
@@ -124,6 +127,24 @@ class GridBenchmark(Formalizable, Checkable):
         clues = [(line, at in broken) for at, line in enumerate(puzzle.clue_lines)]
         return MarkedGrid(["House", *attributes], rows, clues)
 
+    def worked_solution(self, problem: Problem) -> str | None:
+        try:
+            puzzle = cached_puzzle(problem["puzzle"])
+            return Narrator(puzzle).solution(explain(puzzle))
+        except LogicError:  # too much work, or a user's puzzle that we cannot read or solve
+            return None
+
+    def worked_reply(self, problem: Problem, solution: str) -> str:
+        rows = [row[1:] for row in problem["solution"]["rows"]]
+        return _in_format(solution, rows, problem)
+
+    def departure(self, problem: Problem, answer: Grid) -> Departure | None:
+        try:
+            puzzle = cached_puzzle(problem["puzzle"])
+            return first_wrong_step(puzzle, zebra.cells_of(puzzle, attributes_of(problem), answer))
+        except LogicError:
+            return None
+
     def feedback(self, problem: Problem, reply: str) -> str | None:
         grid = self.read(problem, reply)
         if grid is None:
@@ -171,6 +192,10 @@ def scaled(budget: int, problem: Problem) -> int:
 
 
 def answer_template(problem: Problem) -> str:
-    attributes = attributes_of(problem)
-    blanks = [["___"] * len(attributes)] * Size.parse(problem["size"]).houses
-    return json.dumps({"reasoning": "___", "solution": write_grid(blanks, attributes)}, indent=4)
+    blanks = [["___"] * len(attributes_of(problem))] * Size.parse(problem["size"]).houses
+    return _in_format("___", blanks, problem)
+
+
+def _in_format(reasoning: str, rows: Sequence[Sequence[str]], problem: Problem) -> str:
+    solution = write_grid(rows, attributes_of(problem))
+    return json.dumps({"reasoning": reasoning, "solution": solution}, indent=4)
