@@ -6,7 +6,7 @@ that is used forwards, and so tempts nobody.
 """
 
 from collections.abc import Callable, Iterator
-from itertools import cycle, groupby
+from itertools import cycle, groupby, pairwise
 from typing import Any, NamedTuple
 
 from lm_eval_tasks.generators import folio, three_way
@@ -142,6 +142,8 @@ def generate_problem(level: int, *, seed: int = 0, index: int = 0) -> dict[str, 
     name, fallacy = list(FALLACIES.items())[turn]
     draws = Draws("fallacies", VERSION, seed, level, triplet)
     fresh, at = _literals(draws), draws.below(level)
+    if name == "inverse":  # with a step after it, whoever overlooks "not" would reach the bait too
+        at = level - 1
     chain = [next(fresh)._replace(sign=draws.below(3) > 0) for _ in range(at)]
     signs = (draws.below(3) > 0 if sign is None else sign for sign in fallacy.signs)
     chain += [next(fresh)._replace(sign=sign) for sign in signs]
@@ -149,7 +151,7 @@ def generate_problem(level: int, *, seed: int = 0, index: int = 0) -> dict[str, 
     chain += [next(fresh)._replace(sign=draws.below(3) > 0) for _ in range(level - 1 - at)]
 
     subject = draws.pick(three_way.NAMES)
-    links = [link for step, link in enumerate(zip(chain, chain[1:], strict=False)) if step != at]
+    links = [link for step, link in enumerate(pairwise(chain)) if step != at]
     links += [(words.one, words.end), (words.other, words.end)] * (name == "case")
     premises = [_if_then(link, draws) for link in links]
     premises += [wording.about_person(subject, [fact]) for fact in (chain[0], words.also)]

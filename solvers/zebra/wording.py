@@ -31,7 +31,8 @@ class Narrator:
         value, house = step.supposed
         chain = " ".join(map(self.step, step.chain))
         chain = chain or f"Then every way to go on breaks one of {self.clues(step.clues)}."
-        return f"Suppose that {self._facts({value: 1 << house})}. {chain} So {self._facts(step.found)}."
+        tried = self._facts({value: 1 << house})
+        return f"Suppose that {tried}. {chain} So {self._facts(step.found)}."
 
     def clues(self, places: Sequence[int]) -> str:
         """By the numbers that the puzzle gives them, or else by their places."""

@@ -22,7 +22,7 @@ def _is_tie(literal):
 
 
 def _chain(misread, problem):
-    """`misread` gives the rules that it takes one rule for, from its conditions, tie and results."""
+    """`misread` gives the rules that it takes one rule for, from its conditions, tie and result."""
     sentences, asked = read(problem)
     taken = [sentence for sentence in sentences if not sentence[0]]
     for body, head in sentences:
