@@ -147,7 +147,7 @@ def generate_problem(level: int, *, seed: int = 0, index: int = 0) -> dict[str, 
     chain = [next(fresh)._replace(sign=draws.below(3) > 0) for _ in range(at)]
     signs = (draws.below(3) > 0 if sign is None else sign for sign in fallacy.signs)
     chain += [next(fresh)._replace(sign=sign) for sign in signs]
-    words = _Words(*chain[at:], *(next(fresh) for _ in range(5)), draws.pick(RELATIONS))
+    words = _Words._make([*chain[at:], *(next(fresh) for _ in range(5)), draws.pick(RELATIONS)])
     chain += [next(fresh)._replace(sign=draws.below(3) > 0) for _ in range(level - 1 - at)]
 
     subject = draws.pick(three_way.NAMES)

@@ -3,13 +3,16 @@
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 from uuid import uuid4
 
 from lm_eval_tasks.errors import LogicError
+
+ROW_GROUP = 1000
 
 
 def read_lines(path: Path) -> Iterator[str]:
@@ -52,3 +55,20 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_parquet(
+    rows: Iterator[dict[str, Any]], path: Path, types: Mapping[str, str] | None = None
+) -> None:
+    """Without `types`, the first rows settle them."""
+    import pyarrow
+    from pyarrow.parquet import ParquetWriter
+
+    schema = pyarrow.schema(types.items()) if types else None
+    batches = iter(lambda: list(islice(rows, ROW_GROUP)), [])
+    groups = (pyarrow.Table.from_pylist(batch, schema) for batch in batches)
+    first = next(groups)
+    with replacing(path.resolve()) as draft, ParquetWriter(draft, first.schema) as writer:
+        writer.write_table(first)
+        for group in groups:
+            writer.write_table(group)

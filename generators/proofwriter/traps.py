@@ -147,7 +147,7 @@ def _with_other_verbs(count: int, draws: Draws) -> Iterator[Literal]:
     attributes = draws.sample(
         ATTRIBUTES, min(len(ATTRIBUTES), draws.between(count // 3, count // 2))
     )
-    animals: dict[str, list[str]] = {}
+    animals: dict[str, list[str | None]] = {}
     for word in draws.shuffled([*attributes, *[""] * (count - len(attributes))]):
         animal = None
         if not word:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lm_eval_tasks.cli.rescore import RUN_HELP, add_grading_arguments, reward_model, task_names
 from lm_eval_tasks.errors import LogicError, printable
-from lm_eval_tasks.reports.formats import markdown, records, terminal
+from lm_eval_tasks.reports.formats import latex, markdown, problems, records, terminal
 from lm_eval_tasks.reports.model.comparison import Comparison
 from lm_eval_tasks.reports.sections.race import compare_with_races
 from lm_eval_tasks.runs.finding import find_runs
@@ -25,6 +25,7 @@ FORMATS: dict[str, Callable[[Comparison], str]] = {
     ".md": markdown.as_markdown,
     ".csv": records.as_csv,
     ".json": records.as_json,
+    ".tex": latex.as_latex,
 }
 
 
@@ -46,6 +47,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="average the runs of one model that differ only in their sampling seed",
     )
+    parser.add_argument(
+        "--baseline",
+        metavar="LABEL",
+        help="count the problems that each run fixed and broke against this one (default: compare "
+        "the two leaders)",
+    )
+    parser.add_argument(
+        "--problems",
+        type=Path,
+        metavar="FILE",
+        help=f"write a row for each run and problem to a {', '.join(problems.SUFFIXES)} file",
+    )
+    parser.add_argument(
+        "--published", action="store_true", help="rank runs of zebralogic among published ones"
+    )
     parser.add_argument("--metric", help="the one that decides, in the tasks that have it")
     parser.add_argument(
         "--intersect", action="store_true", help="score only the problems that all runs share"
@@ -59,10 +75,22 @@ def run(arguments: Namespace) -> int:
         if output.suffix.lower() not in FORMATS:
             raise LogicError(f"--output {output}: the name must end in {', '.join(FORMATS)}")
         protect(runs, output)
+    if arguments.problems and arguments.problems.suffix.lower() not in problems.SUFFIXES:
+        raise LogicError(f"--problems: the name must end in {', '.join(problems.SUFFIXES)}")
+    if arguments.problems and arguments.problems.resolve() in map(Path.resolve, arguments.output):
+        raise LogicError(f"--problems and --output both name {arguments.problems}")
+    protect(runs, arguments.problems)
     reward = reward_model(arguments, runs)
     comparison = compare_with_races(
-        runs, metric=arguments.metric, intersect=arguments.intersect, reward=reward
+        runs,
+        metric=arguments.metric,
+        intersect=arguments.intersect,
+        reward=reward,
+        baseline=arguments.baseline,
+        published=arguments.published,
     )
+    if arguments.problems:
+        problems.write_problems(runs, arguments.problems)
     report(comparison, arguments.output, details=arguments.details)
     return 0
 

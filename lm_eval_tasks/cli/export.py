@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> int:
     (graded,), _ = grade_tasks([task])
     with writing(arguments.output) as file:
         print(json.dumps(entries, indent=2), file=file)
-    warn([*graded.notes(), *submission.departures(task)])
+    warn([*graded.notes(), *submission.departures(task), *submission.gaps_in_the_file(task)])
     totals = graded.totals()
     scores = ", ".join(
         f"{key} {totals[key]:.2%}" for key in ("puzzle_acc", "cell_acc", "no_answer")

@@ -17,8 +17,9 @@ COMMANDS = {
     "solve": "solve a zebra puzzle or a logic program",
     "rescore": "score saved replies again, with no model",
     "compare": "say which run is best, and whether the difference is real",
+    "gate": "say whether a new model has lost less than a margin, with a status for CI",
     "sweep": "run the same tasks on many checkpoints, then compare them",
-    "export": "write a submission to the ZebraLogic leaderboard",
+    "export": "write a run for a leaderboard, a viewer, a model card or a repeat",
 }
 
 

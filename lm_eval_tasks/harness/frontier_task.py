@@ -69,7 +69,7 @@ class FrontierTask(LogicTask):
         scores = super().process_results(doc, results)
         return scores if self._predict_only else frontier_scores(self._frontier) | scores
 
-    def aggregation(self) -> dict[str, Callable[..., float | None]]:
+    def aggregation(self) -> dict[str, Callable[..., float | str | None]]:
         """Each problem carries the whole task's value."""
         return super().aggregation() | dict.fromkeys(FRONTIER_METRICS, lambda values: values[0])
 

@@ -1,5 +1,6 @@
 """What reports are made of, for the terminal, Markdown and the page alike: plain text."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -46,6 +47,8 @@ class Section:
     pictures: Callable[["Styles"], Iterable["Picture"]] | None = None
     first_screen: bool = True
     """Otherwise the terminal shows it only with --details, and the page folds it."""
+    entrants: int = 0
+    """In a race, of which the report ranks only those that went furthest."""
 
 
 def number(value: float | None, *, percent: bool = True, sign: str = "", digits: int = 1) -> str:
@@ -65,6 +68,13 @@ def interval(estimate: Estimate | None, **style: Any) -> str:
 
 def p_value(p: float) -> str:
     return "<0.0001" if p < 0.0001 else f"{p:.4f}"
+
+
+def rounded_up(count: float) -> int:
+    """To two digits, for an estimate of which no more is known."""
+    count = max(1.0, count)
+    step: int = 10 ** max(0, math.floor(math.log10(count)) - 1)
+    return math.ceil(count / step) * step
 
 
 def counted(count: int, one: str, many: str = "") -> str:

@@ -1,12 +1,13 @@
 """At which training step a checkpoint stands, by its name."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
 _STEP = re.compile(r"(.*(?<![a-z])(?:checkpoint|ckpt|steps?|iter(?:ation)?)[-_=]?)(\d{1,15})", re.I)
 _STAGE = re.compile(r".*(?<![a-z])(?:stage|phase)[-_]?(\d{1,3})", re.I)
+_STAGE_NUMBER = re.compile(r"(?<=stage)[-_]?\d+|(?<=phase)[-_]?\d+", re.I)
 
 
 def step_of(name: str) -> int | None:
@@ -17,6 +18,20 @@ def step_of(name: str) -> int | None:
 def training_of(name: str) -> str:
     """What the checkpoints of one training have in common: the name up to the step."""
     return _STEP.sub(r"\1\n", name, count=1).partition("\n")[0]
+
+
+def trainings(models: Mapping[str, str]) -> dict[str, dict[int, str]]:
+    """From each label's model: for each training, the label at each step, in order."""
+    found: dict[str, dict[int, str]] = {}
+    for (label, model), step in zip(
+        models.items(), total_steps(list(models.values())), strict=True
+    ):
+        if step is not None:
+            name = f"{_STAGE_NUMBER.sub('*', training_of(model))}*"
+            while step in found.get(name, {}):  # the same checkpoint with other settings
+                name += "′"
+            found.setdefault(name, {})[step] = label
+    return {name: dict(sorted(steps.items())) for name, steps in found.items()}
 
 
 def in_step_order(items: Sequence[T], name_of: Callable[[T], str] = str) -> list[T]:

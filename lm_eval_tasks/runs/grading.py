@@ -9,7 +9,9 @@ from functools import cached_property
 from hashlib import blake2b
 from itertools import zip_longest
 from statistics import fmean
+from typing import Any
 
+from lm_eval_tasks.benchmarks.abilities import Explained
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.accounting import grade_logged, logged_metrics, with_ending
@@ -44,12 +46,21 @@ class Graded:
     """The tokens of its longest reply, if all are known."""
     cut_off: bool
     """Whether any of its replies hit the token budget."""
+    budget: int | None
+    wrong_answer: Any
+    """Kept only where it can be set against a worked solution."""
     seeds: Sequence["Graded"] = ()
     """If the scores are a mean over seeds, the grade with each. The rest is the first one's."""
 
     @property
     def attempts(self) -> Sequence["Graded"]:
         return self.seeds or (self,)
+
+    @property
+    def shown_outcome(self) -> str:
+        """A reply that its budget ended is not to blame for giving no answer."""
+        unanswered = self.outcome in ("unreadable", "unfinished thinking", "empty")
+        return "cut off" if self.cut_off and unanswered else self.outcome
 
 
 @dataclass
@@ -65,6 +76,23 @@ class GradedTask:
     @property
     def title(self) -> str:
         return titled(self.name, self.labels)
+
+    @property
+    def budget(self) -> str:
+        """In words: it may grow with the level, or be lowered to fit the context."""
+        own = [attempt.budget for attempt in self.attempts() if attempt.budget]
+        if len(set(own)) > 1:
+            return f"{min(own)} to {max(own)}"
+        return str(own[0] if own else self.saved.conditions.get("max_gen_toks") or "not set")
+
+    def is_right(self, key: str) -> bool:
+        """By the primary metric, where that is an accuracy. Of several seeds, with most."""
+        grade, metric = self.grades[key], next(m for m in self.metrics if m.name == self.primary)
+        if metric.higher_is_better and metric.unit == "share" and not metric.pooled:
+            right = [attempt.scores[self.primary] == 1 for attempt in grade.attempts]
+        else:
+            right = [attempt.outcome == "right" for attempt in grade.attempts]
+        return fmean(right) > 0.5
 
     def attempts(self) -> Iterator[Graded]:
         return (attempt for grade in self.grades.values() for attempt in grade.attempts)
@@ -185,6 +213,8 @@ def _grade(task: SavedTask, sample: Sample, reward: RewardModel | None) -> tuple
         trial_of(method, about, grade),
         None if None in lengths else max(filter(None, lengths), default=0),
         any(ending["finish"] == "length" for ending in sample.endings),
+        sample.budget,
+        grade.answer if isinstance(benchmark, Explained) and not grade.right else None,
     )
     return graded, asked
 

@@ -62,6 +62,7 @@ class _Config(BaseModel):
 
 class _Arguments(BaseModel):
     arg_0: str | tuple[str]
+    arg_1: Any = None
 
 
 class _Requests(BaseModel):
@@ -237,7 +238,10 @@ def _samples(path: Path, expected: int, templated: bool) -> Iterator[Sample]:
         wrapped = templated and isinstance(prompt, str)
         text = prompt if isinstance(prompt, str) else _chat_text(prompt[0], place)
         edited = partial(is_edited, content)
-        yield Sample(line.doc, line.resps[0][0], text, wrapped, endings, edited)
+        sent = line.arguments.gen_args_0.arg_1
+        budget = sent.get("max_gen_toks") if isinstance(sent, dict) else None
+        budget = budget if isinstance(budget, int) else None
+        yield Sample(line.doc, line.resps[0][0], text, wrapped, endings, edited, budget)
     if len(seen) != expected or not seen:
         raise LogicError(
             f"{path} has {len(seen):,} samples, but its run had {expected:,}: it is cut off, "

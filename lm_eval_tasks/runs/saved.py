@@ -27,6 +27,8 @@ class Sample:
     """Of each reply. Runs of release 0.1 and of ZeroEval have none."""
     edited: Callable[[], bool] = lambda: False
     """Whether its file shows that it is not as it was logged. Asked only when grading fails."""
+    budget: int | None = None
+    """The new tokens that its opening request allowed, if that was saved."""
 
     @property
     def id(self) -> str:

@@ -135,6 +135,10 @@ class Standings:
         seen = abs(float(gaps.sum()))
         return Resolution(lead, (lead / seen) ** 2 if seen > 1e-12 else None)
 
+    def cluster_gaps(self, first: str, second: str) -> list[tuple[_Vector, _Vector]]:
+        """For each benchmark, each cluster's part in the difference, and its weight."""
+        return [(gaps.values, gaps.weights / 2) for gaps in self._gaps(first, second)]
+
     def _estimate(self, run: str) -> Estimate:
         if len(self._columns[run]) == 1:
             return self._columns[run][0].estimate()

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,11 @@ from lm_eval_tasks.benchmarks.abilities import Explained
 from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.benchmarks.datasets import Dataset
 from lm_eval_tasks.settings import Settings
-from lm_eval_tasks.textfiles import replacing, writing
+from lm_eval_tasks.textfiles import write_parquet, writing
 from lm_eval_tasks.training.ground_truth import Grader
 from lm_eval_tasks.training.held_out import training_problems
 
 TRAINERS = ("trl", "verl")
-ROW_GROUP = 1000
 
 TrainingRow = dict[str, Any]
 
@@ -31,7 +29,7 @@ def training_rows(
 def write_rows(rows: Iterator[TrainingRow], path: Path | None) -> None:
     """JSON Lines, or Parquet if the name says so: verl goes by the name."""
     if path and path.suffix.lower() == ".parquet":
-        _write_parquet(rows, path)
+        write_parquet(rows, path)
         return
     with writing(path) as output:
         output.writelines(json.dumps(row) + "\n" for row in rows)
@@ -74,15 +72,3 @@ def _for_verl(row: TrainingRow, index: int) -> TrainingRow:
             "worked": row["worked"],
         },
     }
-
-
-def _write_parquet(rows: Iterator[TrainingRow], path: Path) -> None:
-    import pyarrow
-    from pyarrow.parquet import ParquetWriter
-
-    groups = map(pyarrow.Table.from_pylist, iter(lambda: list(islice(rows, ROW_GROUP)), []))
-    first = next(groups)
-    with replacing(path.resolve()) as draft, ParquetWriter(draft, first.schema) as writer:
-        writer.write_table(first)
-        for group in groups:
-            writer.write_table(group)

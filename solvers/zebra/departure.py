@@ -3,7 +3,8 @@
 That is where the answer leaves our deduction. It says nothing of how the model reasoned.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from lm_eval_tasks.solvers.zebra.deduction import Step
@@ -28,7 +29,7 @@ def first_wrong_step(puzzle: Puzzle, given: Collection[tuple[int, int]]) -> Depa
     houses = [0] * len(puzzle.values)
     for value, house in given:
         houses[value] |= 1 << house
-    for number, step in enumerate(explain(puzzle), 1):
+    for number, step in enumerate(_steps_of(puzzle), 1):
         if any(
             houses[value] & ~left or (left.bit_count() == 1 and not houses[value])
             for value, left in step.found.items()
@@ -36,6 +37,23 @@ def first_wrong_step(puzzle: Puzzle, given: Collection[tuple[int, int]]) -> Depa
             lines = tuple(puzzle.clue_lines[at] for at in step.clues if puzzle.clue_lines)
             return Departure(number, _needed(step), Narrator(puzzle).step(step), lines)
     return None
+
+
+class _Steps:
+    """Worked out only as far as some grid has needed them."""
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        self._known: list[Step] = []
+        self._more = explain(puzzle)
+
+    def __iter__(self) -> Iterator[Step]:
+        yield from self._known
+        for step in self._more:  # after too much work it yields no more
+            self._known.append(step)
+            yield step
+
+
+_steps_of = lru_cache(maxsize=4)(_Steps)
 
 
 def _needed(step: Step) -> str:

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from lm_eval_tasks.benchmarks.base import Description
 from lm_eval_tasks.benchmarks.choices import MultipleChoice
@@ -21,7 +22,7 @@ BUDGET, DIRECT_BUDGET = 1024, 16
 
 
 class StoryQuestions(MultipleChoice, Formalizable):
-    gold = ("answer", "program", "reasoning_trace")
+    gold: ClassVar[tuple[str, ...]] = ("answer", "program", "reasoning_trace")
 
     def __init__(self, settings: Settings, dataset: str, direct: bool = False) -> None:
         super().__init__(settings)

@@ -23,7 +23,7 @@ METRICS = {
 
 
 class Fallacies(GeneratedQuestions):
-    class Options(LevelOptions):  # type: ignore[override]
+    class Options(LevelOptions):
         count: Annotated[options.Count, Field(description="triplets per fallacy and level")]
 
     gold = (*GeneratedQuestions.gold, "bait", "arm", "fallacy", "triplet")

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -13,12 +13,13 @@ from lm_eval_tasks.reports.figures import drawing
 from lm_eval_tasks.reports.figures.drawing import Picture, Styles
 from lm_eval_tasks.reports.model.efforts import Efforts
 from lm_eval_tasks.reports.model.task_comparison import TaskComparison, grouped
-from lm_eval_tasks.reports.tables import MAX_SIDE_BY_SIDE, Table, interval, number
+from lm_eval_tasks.reports.tables import MAX_SIDE_BY_SIDE, Table, counted, interval, number
 from lm_eval_tasks.runs.grading import GradedTask
 from lm_eval_tasks.scorers.grades import as_share, pool
-from lm_eval_tasks.stats.intervals import error_per_step
+from lm_eval_tasks.stats.intervals import Estimate, error_per_step
 
 _MAX_POINTS = 12
+_FILLED_SHARE = 0.7
 _EFFORT_EDGES = (1, 2, 5, 10, 20, 40, 80, 160, 320)
 
 
@@ -37,14 +38,33 @@ class _Axis(NamedTuple):
             axes.set_xticks(ticks, list(map(str, ticks)))
             axes.set_xlim(-0.3, 1.25 * top)
         else:
-            axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
+            drawing.whole_ticks(axes)
         return axes
 
+    @property
+    def is_filled(self) -> bool:
+        return len(self.bins) >= drawing.FEWEST_TICKS
 
-def difficulty_figures(task: TaskComparison, styles: Styles, efforts: Efforts) -> Iterator[Picture]:
+    def label_counts(self, panel: Axes) -> str:
+        """Write above the points how many problems they hold, unless that is the same for all."""
+        sizes = {place: len(keys) for place, keys in self.bins.items()}
+        if len(set(sizes.values())) == 1:
+            return f"Each point holds {counted(max(sizes.values()), 'problem')}."
+        for at, (place, size) in enumerate(sizes.items()):
+            height = 1.01 + 0.05 * (at % 2)  # neighbours may be close
+            look: dict[str, Any] = {"ha": "center", "size": 8, "color": "#566170"}
+            panel.text(place, height, f"{size:,}", transform=panel.get_xaxis_transform(), **look)
+        return "The numbers on top count each point's problems."
+
+
+def difficulty_figures(
+    task: TaskComparison, styles: Styles, efforts: Efforts
+) -> Iterator[Picture | Table]:
     if task.parts:  # its tasks need not share a scale
         return
-    axes = [axis for axis in (_difficulty(task), _effort(task, efforts)) if axis and axis.bins]
+    axes = [axis for axis in (_difficulty(task), _effort(task, efforts)) if axis and axis.is_filled]
+    if not axes and all(about.steps for about in task.descriptions.values()):
+        yield _error_rates(_fitted_rates(task))
     for axis in axes:
         yield _accuracy(task, styles, axis)
     if axes and task.method.generates:
@@ -64,10 +84,12 @@ def heat_maps(task: TaskComparison, styles: Styles) -> Iterator[Table]:
     about, name = task.descriptions, task.metric.name
     cells = grouped({k: tuple(d.sides.values()) for k, d in about.items() if len(d.sides) == 2})
     rows, columns = (sorted({cell[at] for cell in cells}) for at in range(2))
-    if task.parts or min(len(rows), len(columns)) < 2:
+    is_sparse = len(cells) < _FILLED_SHARE * len(rows) * len(columns)
+    if task.parts or min(len(rows), len(columns)) < 2 or is_sparse:
         return
     down, across = next(d.sides for d in about.values() if len(d.sides) == 2)
-    percent = task.is_share(name)
+    percent, (fewest, *_, most) = task.is_share(name), sorted(map(len, cells.values()))
+    each = f"{fewest:,} to " * (fewest < most) + counted(most, "problem")
     for label, style in styles.items():
         if label in task.runs and style != drawing.MUTED:
             shown = {
@@ -75,7 +97,7 @@ def heat_maps(task: TaskComparison, styles: Styles) -> Iterator[Table]:
                 for cell, keys in cells.items()
             }
             yield Table(
-                f"{label}: {name} by {down} (down) and {across}",
+                f"{label}: {name} by {down} (down) and {across}, with {each} in a cell",
                 ["", *map(str, columns)],
                 [[str(row), *(shown.get((row, c), "") for c in columns)] for row in rows],
                 shaded=percent,
@@ -84,7 +106,7 @@ def heat_maps(task: TaskComparison, styles: Styles) -> Iterator[Table]:
 
 def methods_by_difficulty(tasks: Sequence[TaskComparison], styles: Styles) -> Iterator[Picture]:
     """For each of the best runs, a line for each of its tasks on the same problems."""
-    axes = [(task, axis) for task in tasks if (axis := _difficulty(task))]
+    axes = [(task, axis) for task in tasks if (axis := _difficulty(task)) and axis.is_filled]
     for label in list(styles)[:MAX_SIDE_BY_SIDE]:
         lines = {
             task.title: _points(task, label, axis)
@@ -96,7 +118,7 @@ def methods_by_difficulty(tasks: Sequence[TaskComparison], styles: Styles) -> It
             panel = axis.panel("Score (%)")
             drawing.curves(panel, lines, drawing.styles_for(list(lines)))
             panel.set_ylim(-3, 103)
-            caption = f"{axis.note} {drawing.bands_note(len(lines))}"
+            caption = f"{axis.note} {axis.label_counts(panel)} {drawing.bands_note(len(lines))}"
             yield drawing.picture(panel, f"{label}: {tasks[0].name} by method", caption)
 
 
@@ -139,13 +161,22 @@ def _accuracy(task: TaskComparison, styles: Styles, axis: _Axis) -> Picture:
     panel = axis.panel(drawing.axis_label(task.metric.name, percent))
     lines = {label: _points(task, label, axis) for label in task.runs}
     drawing.curves(panel, lines, styles, percent=percent)
-    caption, table = f"{axis.note} {drawing.bands_note(len(lines))}", None
+    caption, table = (
+        f"{axis.note} {axis.label_counts(panel)} {drawing.bands_note(len(lines))}",
+        None,
+    )
     if percent:
         panel.set_ylim(-3, 103)
     if all(about.steps for about in task.descriptions.values()):
         fitted = percent and task.metric.name == task.first.primary
-        table = _error_rates(task, axis, panel, styles if fitted else {})
+        table = _error_rates(rates := _fitted_rates(task))
         if fitted and len(task.runs) <= MAX_SIDE_BY_SIDE:
+            for label, rate in rates.items():
+                steps = (
+                    [task.descriptions[k].steps or 0 for k in own] for own in axis.bins.values()
+                )
+                fit = [100 * fmean((1 - rate.value) ** n for n in own) for own in steps]
+                panel.plot(list(axis.bins), fit, color=styles[label]["color"], linestyle=":")
             caption += (
                 " Dotted lines are the best fit of one error rate for every step of the proof; "
                 "they are flat where the levels have equally many steps."
@@ -153,18 +184,16 @@ def _accuracy(task: TaskComparison, styles: Styles, axis: _Axis) -> Picture:
     return drawing.picture(panel, f"Accuracy against {axis.name}", caption, table)
 
 
-def _error_rates(task: TaskComparison, axis: _Axis, panel: Axes, styles: Styles) -> Table:
-    steps = {key: about.steps or 0 for key, about in task.descriptions.items()}
-    rows = []
-    for label, run in task.runs.items():
-        rate = error_per_step(
-            list(steps.values()), [run.grades[k].outcome == "right" for k in steps]
-        )
-        rows.append([label, interval(rate, digits=2)])
-        if styles and len(task.runs) <= MAX_SIDE_BY_SIDE:
-            kept = 1 - rate.value
-            fit = [100 * fmean(kept ** steps[k] for k in keys) for keys in axis.bins.values()]
-            panel.plot(list(axis.bins), fit, color=styles[label]["color"], linestyle=":")
+def _fitted_rates(task: TaskComparison) -> dict[str, Estimate]:
+    steps = [about.steps or 0 for about in task.descriptions.values()]
+    return {
+        label: error_per_step(steps, [run.grades[k].outcome == "right" for k in task.descriptions])
+        for label, run in task.runs.items()
+    }
+
+
+def _error_rates(rates: Mapping[str, Estimate]) -> Table:
+    rows = [[label, interval(rate, digits=2)] for label, rate in rates.items()]
     return Table("Fitted error rate per step", ["run", "error per step (%)"], rows)
 
 
@@ -200,7 +229,7 @@ def _length(
         panel.plot(list(medians), list(medians.values()), **styles[label])
     panel.set_ylim(0, max(1, 1.05 * panel.get_ylim()[1]))
     drawing.legend(panel, lengths, styles)
-    caption = "The median over problems, with thinking and all turns."
+    caption = "The median over problems, with thinking and all turns. " + axis.label_counts(panel)
     if unit != "tokens":
         caption += " Not every run recorded its tokens."
     return drawing.picture(panel, f"Reply length against {axis.name}", caption)

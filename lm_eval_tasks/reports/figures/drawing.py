@@ -12,6 +12,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from lm_eval_tasks.reports.tables import Table
 from lm_eval_tasks.stats.intervals import Estimate
@@ -23,6 +24,7 @@ MUTED: Mapping[str, Any] = {"color": "#b9c0c8", "marker": ".", "linewidth": 0.8,
 COLOURED_AMONG_MANY = 5
 MAX_BANDS = 3
 FEWEST_TICKS = 3
+"""On an axis. A curve of fewer points is not drawn, unless it is one of training steps."""
 WIDTH, HEIGHT = 4.8, 3.2  # inches: one panel of this width can still be read on a phone
 Styles = Mapping[str, Mapping[str, Any]]
 Points = Mapping[Any, Estimate | None]
@@ -80,7 +82,22 @@ def panel(x_label: str, y_label: str, *, height: float = HEIGHT) -> Axes:
     axes = Figure(figsize=(WIDTH, height), layout="constrained").subplots()
     axes.set(xlabel=x_label, ylabel=y_label)
     axes.grid(axis="y" if y_label else "x")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], min_n_ticks=FEWEST_TICKS))
     return axes
+
+
+def rows(x_label: str, labels: Sequence[str], room: float = 1.0) -> Axes:
+    """A panel with a row for each label, from the top."""
+    axes = panel(x_label, "", height=0.8 + 0.22 * room * max(len(labels), 2))
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    return axes
+
+
+def whole_ticks(axes: Axes) -> None:
+    ticks = MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=FEWEST_TICKS)
+    axes.xaxis.set_major_locator(ticks)
 
 
 def axis_label(metric: str, percent: bool) -> str:

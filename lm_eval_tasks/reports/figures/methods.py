@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, zip_longest
 
-from matplotlib.ticker import MaxNLocator
-
 from lm_eval_tasks.reports.figures import drawing
 from lm_eval_tasks.reports.figures.drawing import Picture, Styles
 from lm_eval_tasks.reports.model.task_comparison import TaskComparison
@@ -19,7 +17,7 @@ _CURVE_TITLES = {
 }
 
 
-def method_figures(task: TaskComparison, styles: Styles) -> Iterator[Picture]:
+def method_figures(task: TaskComparison, styles: Styles) -> Iterator[Picture | Table]:
     yield from _by_samples(task, styles)
     yield from _by_budget(task, styles)
     if not task.parts and any(grade.rounds for grade in task.first.attempts()):
@@ -48,6 +46,8 @@ def _by_samples(task: TaskComparison, styles: Styles) -> Iterator[Picture]:
         if (point := CURVE.fullmatch(metric.name)) and int(point[2]) and task.is_share(point[0]):
             curves.setdefault(point[1], {})[int(point[2])] = metric.name
     for name, points in curves.items():
+        if len(points) < drawing.FEWEST_TICKS:
+            continue
         axes = drawing.panel("Samples (N)", f"{name}_at_N (%)")
         lines = {
             label: {count: scores[metric] for count, metric in points.items()}
@@ -60,7 +60,7 @@ def _by_samples(task: TaskComparison, styles: Styles) -> Iterator[Picture]:
         yield drawing.picture(axes, _CURVE_TITLES.get(name, name), drawing.bands_note(len(lines)))
 
 
-def _by_round(task: TaskComparison, styles: Styles) -> Iterator[Picture]:
+def _by_round(task: TaskComparison, styles: Styles) -> Iterator[Picture | Table]:
     right: dict[str, dict[int, Estimate | None]] = {}
     ran: dict[str, dict[int, Estimate | None]] = {}
     rows = []
@@ -77,6 +77,9 @@ def _by_round(task: TaskComparison, styles: Styles) -> Iterator[Picture]:
             rows.append([label, str(at), *shares, *change])
     header = ["run", "round", "accuracy", "execution rate", "fixed", "broken"]
     table = Table("Programs whose verdict became right (fixed) or stopped being so", header, rows)
+    if max(map(len, right.values())) < drawing.FEWEST_TICKS:
+        yield table
+        return
     caption = "Round 0 is the first program, and the backup is left out."
     for title, y_label, lines, figures in (
         ("Accuracy by round", "Right verdicts (%)", right, table),
@@ -85,7 +88,7 @@ def _by_round(task: TaskComparison, styles: Styles) -> Iterator[Picture]:
         axes = drawing.panel("Round", y_label)
         drawing.curves(axes, lines, styles)
         axes.set_ylim(-3, 103)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        drawing.whole_ticks(axes)
         yield drawing.picture(axes, title, f"{caption} {drawing.bands_note(len(lines))}", figures)
 
 

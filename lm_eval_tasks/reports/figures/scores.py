@@ -1,11 +1,8 @@
 """Figures of scores, overall or for one task: by run, training step, tokens and outcome."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import cycle
 from typing import Any, NamedTuple
-
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from lm_eval_tasks.methods.accounting import OUTPUT_TOKENS
 from lm_eval_tasks.reports.figures import drawing
@@ -13,14 +10,12 @@ from lm_eval_tasks.reports.figures.drawing import Picture, Styles
 from lm_eval_tasks.reports.model.comparison import Comparison
 from lm_eval_tasks.reports.model.task_comparison import TaskComparison
 from lm_eval_tasks.reports.sections import published
-from lm_eval_tasks.runs.checkpoints import step_of, training_of
-from lm_eval_tasks.runs.saved import Run
+from lm_eval_tasks.runs.checkpoints import trainings
 from lm_eval_tasks.stats.intervals import Estimate
 
 # Paul Tol's muted colours, also safe for colour blindness, so that no outcome looks like a run.
 _OUTCOME_COLOURS = ("#dddddd", "#882255", "#ddcc77", "#332288", "#88ccee", "#44aa99", "#cc6677")
 _NO_RUN = {"color": "#44505f", "marker": "o"}
-_TICK_STEPS = (1, 2, 2.5, 5, 10)
 
 
 class _Scores(NamedTuple):
@@ -40,7 +35,7 @@ def overall_figures(comparison: Comparison, styles: Styles) -> list[Picture]:
     scores = _Scores(overall.scores, overall.name, overall.percent)
     tokens = {label: overall.mean(label, OUTPUT_TOKENS.name) for label in overall.scores}
     pictures = [
-        *_by_step(scores, comparison.runs, "Overall score against training step"),
+        *_by_step(scores, comparison, "Overall score against training step"),
         *_by_tokens(scores, tokens, styles),
     ]
     if len(pictures) < 2 and len(overall.tasks) > 1:
@@ -59,7 +54,7 @@ def score_figures(
             yield _by_run(scores, styles, others, "Score")
         yield _outcomes(task)
         if [counted.name for counted in comparison.overall.tasks] != [task.name]:
-            yield from _by_step(scores, comparison.runs, "Score against training step")
+            yield from _by_step(scores, comparison, "Score against training step")
     else:
         yield _outcomes(task)
 
@@ -76,7 +71,7 @@ def _references(task: TaskComparison) -> dict[str, float]:
 
 
 def _by_run(scores: _Scores, styles: Styles, others: Mapping[str, float], title: str) -> Picture:
-    axes = _rows(scores.axis, [*map(drawing.short, scores.ranked), *others])
+    axes = drawing.rows(scores.axis, [*map(drawing.short, scores.ranked), *others])
     beside: dict[str, Any] = {"xytext": (5, -3.5), "textcoords": "offset points"}
     for at, (label, estimate) in enumerate(scores.ranked.items()):
         value, low, high = drawing.scaled(estimate, scores.percent)
@@ -91,18 +86,11 @@ def _by_run(scores: _Scores, styles: Styles, others: Mapping[str, float], title:
     return drawing.picture(axes, title, caption)
 
 
-def _rows(x_label: str, labels: Sequence[str]) -> Axes:
-    axes = drawing.panel(x_label, "", height=0.8 + 0.22 * max(len(labels), 2))
-    axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.4, -0.6)
-    return axes
-
-
 def _outcomes(task: TaskComparison) -> Picture:
     ranking = task.standings.ranking if task.standings else []
     labels = list(dict.fromkeys([*ranking, *task.runs]))
-    counts = [task.outcomes[label] for label in labels]
-    axes = _rows("Problems (%)", list(map(drawing.short, labels)))
+    counts = [task.shown_outcomes[label] for label in labels]
+    axes = drawing.rows("Problems (%)", list(map(drawing.short, labels)))
     starts, keys = [0.0] * len(counts), []
     for at, (kind, colour) in enumerate(zip(counts[0], cycle(_OUTCOME_COLOURS), strict=False)):
         shares = [100 * count[kind] / sum(count.values()) for count in counts]
@@ -117,21 +105,19 @@ def _outcomes(task: TaskComparison) -> Picture:
     return drawing.picture(axes, "Outcomes", "Every problem counts, whether answered or not.")
 
 
-def _by_step(scores: _Scores, runs: Sequence[Run], title: str) -> Iterator[Picture]:
-    trainings: dict[str, dict[int, Estimate]] = {}
-    for run in runs:
-        if run.label in scores.ranked and (step := step_of(run.model)) is not None:
-            name = f"{training_of(run.model)}*"
-            while step in trainings.get(name, {}):  # the same checkpoint with other settings
-                name += "′"
-            trainings.setdefault(name, {})[step] = scores.ranked[run.label]
-    if all(len(steps) < 2 for steps in trainings.values()):
+def _by_step(scores: _Scores, comparison: Comparison, title: str) -> Iterator[Picture]:
+    """A race has its own, with the checkpoints that it dropped."""
+    found = trainings({r.label: r.model for r in comparison.runs if r.label in scores.ranked})
+    if comparison.entrants > len(comparison.runs) or all(len(own) < 2 for own in found.values()):
         return
     axes = drawing.panel("Training step", scores.axis)
-    lines = {name: dict(sorted(steps.items())) for name, steps in trainings.items()}
+    lines = {
+        name: {step: scores.ranked[label] for step, label in steps.items()}
+        for name, steps in found.items()
+    }
     styles = drawing.styles_for(list(lines)) if len(lines) > 1 else dict.fromkeys(lines, _NO_RUN)
     drawing.curves(axes, lines, styles, percent=scores.percent)
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=_TICK_STEPS))
+    drawing.whole_ticks(axes)
     caption = f"The step is read from each checkpoint's name. {drawing.bands_note(len(lines))}"
     yield drawing.picture(axes, title, caption)
 
@@ -161,7 +147,6 @@ def _by_tokens(
                 str(rank), (known[label], value), place, textcoords="offset points", **look
             )
     axes.margins(x=0.08)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=_TICK_STEPS))
     caption = "Numbers are places in the table, and bars 95% intervals. Thinking is counted."
     if len(known) < len(tokens):
         caption += " Runs whose tokens are not known are left out."

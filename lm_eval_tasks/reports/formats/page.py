@@ -1,7 +1,7 @@
 """A comparison as one HTML file, with no script and nothing to fetch."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -18,10 +18,12 @@ from lm_eval_tasks.reports.model.comparison import Comparison
 from lm_eval_tasks.reports.model.efforts import Efforts
 from lm_eval_tasks.reports.model.task_comparison import TaskComparison
 from lm_eval_tasks.reports.sections import published, summary, task_tables
-from lm_eval_tasks.reports.sections.failures import failures
+from lm_eval_tasks.reports.sections.failures import FIXED, Shown, changed, failures
 from lm_eval_tasks.reports.tables import Table
 
 MAX_BYTES = 9_000_000
+_LIST_BYTES = 600
+"""For the heading of a list of problems."""
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
@@ -32,9 +34,8 @@ _TEMPLATES = Environment(
 )
 
 
-class _Shown(NamedTuple):
-    failed: int
-    fragments: Sequence[Markup]
+_List = tuple[TaskComparison, str]
+"""A task, and the label of one of its runs."""
 
 
 class _Details(NamedTuple):
@@ -49,7 +50,7 @@ def as_html(comparison: Comparison) -> str:
     labels = dict.fromkeys([*comparison.overall.scores, *(run.label for run in comparison.runs)])
     styles, efforts = drawing.styles_for(list(labels)), Efforts()
     with drawing.house_style():
-        content = {
+        content: dict[str, Any] = {
             "comparison": comparison,
             "version": __version__,
             "styles": styles,
@@ -59,48 +60,56 @@ def as_html(comparison: Comparison) -> str:
                 _details(task, comparison, styles, efforts)
                 for task in progress(comparison.tasks, "drawing the page's tasks", at_once=True)
             ],
-            "overall_pictures": overall_figures(comparison, styles),
-            "sections": [
-                (section, list(section.pictures(styles)) if section.pictures else [])
-                for section in comparison.sections
-            ],
         }
-    bare = {t.name: dict.fromkeys(t.runs, _Shown(10**9, [])) for t in comparison.tasks}
-    room = MAX_BYTES - len(_render("page.html", shown=bare, **content).encode())
-    return _render("page.html", shown=_failures_within(room, comparison.tasks), **content)
+        drawn = [(s, list(s.pictures(styles)) if s.pictures else []) for s in comparison.sections]
+        content["overall_pictures"] = [
+            *(picture for section, own in drawn if section.entrants for picture in own),
+            *overall_figures(comparison, styles),
+        ]
+        content["sections"] = [(s, [] if s.entrants else own) for s, own in drawn]
+    tasks = [task for task in comparison.tasks if not task.parts]
+    changes = [(t, label) for t in tasks for label, own in t.changes.items() if any(own)]
+    failed = [(task, label) for task in tasks for label in task.runs]
+    room = MAX_BYTES - _LIST_BYTES * len(changes + failed)
+    room -= len(_render("page.html", changes=[], failures=[], **content).encode())
+    content["changes"], left = _within(room // 2, changes, changed)
+    content["failures"], _ = _within(room - room // 2 + left, failed, failures)
+    return _render("page.html", **content)
 
 
 def _details(
     task: TaskComparison, comparison: Comparison, styles: Styles, efforts: Efforts
 ) -> _Details:
-    pictures = [
+    drawn = [
         *score_figures(task, comparison, styles),
         *method_figures(task, styles),
         *difficulty_figures(task, styles, efforts),
     ]
     tables, notes = list(task_tables.task_tables(task)), list(difficulty_notes(task, efforts))
+    pictures = [own for own in drawn if isinstance(own, Picture)]
+    tables += [own for own in drawn if isinstance(own, Table)]
     if published.is_official(task):
         tables.append(published.beside_published(task))
         notes.append(published.CREDIT)
     return _Details(task, pictures, list(heat_maps(task, styles)), tables, notes)
 
 
-def _failures_within(room: int, tasks: Sequence[TaskComparison]) -> Mapping[str, dict[str, _Shown]]:
-    """Each run of each task gets an equal share of the bytes that are left when its turn comes."""
-    lists = [(task, label) for task in tasks if not task.parts for label in task.runs]
-    shown: dict[str, dict[str, _Shown]] = {}
-    for at, (task, label) in enumerate(progress(lists, "collecting failed problems")):
-        floor, fragments = room - room // (len(lists) - at), []
-        for failure in failures(task, label):
-            fragment = _render("failure.html", failure=failure)
+def _within(
+    room: int, lists: Sequence[_List], problems: Callable[[TaskComparison, str], Iterable[Shown]]
+) -> tuple[list[tuple[_List, list[Markup]]], int]:
+    """Each list gets an equal share of the bytes that are left in its turn. Also gives the rest."""
+    filled = []
+    for at, own in enumerate(progress(lists, "collecting problems")):
+        floor, kept = room - room // (len(lists) - at), []
+        for shown in problems(*own):
+            fragment = _render("failure.html", shown=shown)
             if room - (size := len(fragment.encode())) >= floor:
-                fragments.append(Markup(fragment))
+                kept.append((shown.badge == FIXED, Markup(fragment)))
                 room -= size
-            elif fragments:
+            elif kept:
                 break
-        failed = sum(grade.outcome != "right" for grade in task.runs[label].grades.values())
-        shown.setdefault(task.name, {})[label] = _Shown(failed, fragments)
-    return shown
+        filled.append((own, [fragment for _, fragment in sorted(kept, key=lambda one: one[0])]))
+    return filled, room
 
 
 def _render(template: str, **content: Any) -> str:

@@ -39,7 +39,7 @@ def as_csv(comparison: Comparison) -> str:
     writer = csv.DictWriter(output, _COLUMNS)
     writer.writeheader()
     for row in _rows(comparison):
-        writer.writerow({key: _no_formula(cell) for key, cell in row.items()})
+        writer.writerow({key: _cell(cell) for key, cell in row.items()})
     return output.getvalue()
 
 
@@ -112,6 +112,9 @@ def _task_record(task: TaskComparison) -> dict[str, Any]:
             label: _estimates({str(budget): share for budget, share in curve.items()})
             for label, curve in task.by_budget.items()
         },
+        "changes": {
+            label: {**own.counts, "baseline": task.baseline} for label, own in task.changes.items()
+        },
         "outcomes": task.outcomes,
         "counts": task.counted,
     }
@@ -147,6 +150,9 @@ def _task_facts(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield {"kind": "by_budget", "run": label, "name": budget, **(estimate or {})}
     for difference in record["differences"]:
         yield {"kind": "difference", "name": record["metric"], **difference}
+    for label, own in record["changes"].items():
+        shared = {"kind": "change", "run": label, "versus": own["baseline"]}
+        yield from ({**shared, "name": name, "value": own[name]} for name in ("fixed", "regressed"))
     for kind, by_run in {"outcome": record["outcomes"], **record["counts"]}.items():
         for label, counts in by_run.items():
             for name, count in counts.items():
@@ -166,8 +172,10 @@ def _overall_facts(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
     yield {"kind": "overall_verdict", "run": record["winner"], "text": record["verdict"]}
 
 
-def _no_formula(cell: object) -> object:
-    if not isinstance(cell, str):
-        return cell
-    # Also after a semicolon, at which spreadsheets in many countries split a line.
-    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", one_line(cell))
+def _cell(cell: object) -> object:
+    return no_formula(one_line(cell)) if isinstance(cell, str) else cell
+
+
+def no_formula(text: str) -> str:
+    """Also after a semicolon, at which spreadsheets in many countries split a line."""
+    return re.sub(r"(^|;)(?=[\s\"]*[=+\-@])", r"\1'", text)

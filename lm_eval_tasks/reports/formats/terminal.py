@@ -8,7 +8,7 @@ from tabulate import tabulate
 
 from lm_eval_tasks.reports.model.comparison import Comparison
 from lm_eval_tasks.reports.sections import summary
-from lm_eval_tasks.reports.sections.task_tables import METHOD, extent, task_tables
+from lm_eval_tasks.reports.sections.task_tables import extent, method, task_tables
 from lm_eval_tasks.reports.tables import Block, Section, Table, counted, listed
 
 WIDTH, HEIGHT = 120, 40
@@ -20,15 +20,16 @@ _FEWEST_WARNINGS = 6
 
 def as_text(comparison: Comparison, *, details: bool = False) -> str:
     blocks = [f"== {summary.heading(comparison)}"]
-    blocks += [_table(table, _NARROWEST_LABEL) for table in summary.opening_tables(comparison)]
+    blocks += [as_table(table, _NARROWEST_LABEL) for table in summary.opening_tables(comparison)]
     blocks[-1] = f"{blocks[-1]}\n{_wrapped(summary.legend(comparison))}".rstrip()
     blocks += [_verdict(*said) for said in summary.verdicts(comparison)]
+    blocks[-1] = f"{blocks[-1]}\n{_wrapped(summary.changes(comparison))}".rstrip()
     shown = [section for section in comparison.sections if details or section.first_screen]
     rest = [*(block for section in shown for block in _section(section))]
     rest += ["\n".join(map(_wrapped, comparison.notes))] if comparison.notes else []
     warnings = [_wrapped(f"! {warning}", "  ") for warning in summary.warnings(comparison)]
     if details:
-        rest += [*_tasks(comparison), _wrapped(METHOD)]
+        rest += [*_tasks(comparison), _wrapped(method(comparison.tasks))]
     else:
         folded = [section.title.lower() for section in comparison.sections if section not in shown]
         rest.append(_wrapped(f"--details prints {listed([*folded, 'each task in full'])}."))
@@ -51,7 +52,7 @@ def _section(section: Section) -> list[str]:
 
 def _tasks(comparison: Comparison) -> Iterator[str]:
     for task in comparison.tasks:
-        scores, *others = map(_table, task_tables(task))
+        scores, *others = map(as_table, task_tables(task))
         flags = (_wrapped(f"! {flag}", "  ") for flag in (*task.flags, *task.cautions))
         yield from (f"== {task.title}: {extent(task)}", "\n".join([scores, *flags]), *others)
         if len(comparison.runs) > 1:
@@ -63,14 +64,14 @@ def _verdict(verdict: str, advice: str) -> str:
 
 
 def _block(block: Block) -> str:
-    return _table(block) if isinstance(block, Table) else _wrapped(block)
+    return as_table(block) if isinstance(block, Table) else _wrapped(block)
 
 
 def _wrapped(text: str, indent: str = "") -> str:
     return textwrap.fill(text, WIDTH, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def _table(table: Table, narrowest: int = _WIDEST_LABEL) -> str:
+def as_table(table: Table, narrowest: int = _WIDEST_LABEL) -> str:
     """Too wide, it wraps its header, its first column down to `narrowest`, or continues below."""
     first, *columns = (list(column) for column in zip(table.header, *table.rows, strict=True))
     if _width([first, *columns]) > WIDTH:

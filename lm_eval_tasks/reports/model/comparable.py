@@ -15,6 +15,10 @@ _PROMPTS_CHECKED = 50
 _NO_EFFECT = {"top_p": 1, "repetition_penalty": 1}
 
 
+class Doubt(str):
+    """A flag that says that the runs may not have had the same test."""
+
+
 def check_terms(name: str, tasks: Mapping[str, SavedTask]) -> None:
     titles = {label: task.method.title(name) for label, task in tasks.items()}
     if len(set(titles.values())) > 1:
@@ -38,7 +42,7 @@ def shared_problems(name: str, runs: Mapping[str, GradedTask], *, intersect: boo
         odd = sorted(first.grades.keys() ^ run.grades.keys())
         if odd and not (intersect and shared):
             owner = first_label if odd[0] in first.grades else label
-            advice = f"--intersect compares the {len(shared):,} that all share"
+            advice = f"in compare, --intersect compares the {len(shared):,} that all share"
             raise LogicError(
                 f"{name}: the runs differ in their problems: {first_label} has "
                 f"{len(first.grades):,} and {label} {len(run.grades):,}, and only {owner} has "
@@ -80,7 +84,9 @@ def prompt_flags(
             for key in differing[:_PROMPTS_CHECKED]
         }
     except LogicError as error:
-        yield f"the prompts differ, and whether only in their chat templates is not known: {error}"
+        yield Doubt(
+            f"the prompts differ, and whether only in their chat templates is not known: {error}"
+        )
         return
     for key, owners in wanted.items():
         if len(owners) > 1:  # as with two own prompts, of which one may hold the other
@@ -97,22 +103,33 @@ def prompt_flags(
     if all(len(keys) == len(texts) for keys in holding.values()):
         yield "the chat templates differ: each run got the task's prompt, with other text around it"
     else:
-        yield "the prompts differ, and are not this version's, so it may not be only the templates"
+        yield Doubt(
+            "the prompts differ, and are not this version's, so it may not be only the templates"
+        )
 
 
-def condition_flags(tasks: Mapping[str, SavedTask]) -> Iterator[str]:
+def condition_flags(runs: Mapping[str, GradedTask], *, same_problems: bool = True) -> Iterator[str]:
+    tasks = {label: run.saved for label, run in runs.items()}
     keys = dict.fromkeys(key for task in tasks.values() for key in task.conditions)
     conditions = {
         label: {key: _condition(task, key) for key in keys} for label, task in tasks.items()
     }
-    for key, values in _differing(conditions):
-        what = "the token budget (max_gen_toks)" if key == "max_gen_toks" else f"the setting {key}"
-        yield f"{what} differs: {_listed(values)}"
+    differing = dict(_differing(conditions))
+    for key, values in differing.items():
+        if key != "max_gen_toks":
+            yield f"the setting {key} differs: {_listed(values)}"
+    budgets = {label: run.budget for label, run in runs.items()}
+    if len(set(budgets.values())) > 1 and (same_problems or "max_gen_toks" in differing):
+        yield f"the token budget (max_gen_toks) differs: {_listed(budgets)}"
     if versions := _versions(tasks):
-        fate = "and all replies were graded again"
+        differs = f"the task version differs ({_listed(versions)})"
         if any(task.method.logs_verdicts for task in tasks.values()):
-            fate = "and each run keeps the verdicts of its own solvers: run the older one again"
-        yield f"the task version differs ({_listed(versions)}), {fate}"
+            yield Doubt(
+                f"{differs}, and each run keeps the verdicts of its own solvers: run the older "
+                "one again"
+            )
+        else:
+            yield f"{differs}, and all replies were graded again"
 
 
 def _versions(tasks: Mapping[str, SavedTask]) -> dict[str, object]:

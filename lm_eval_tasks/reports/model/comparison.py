@@ -12,6 +12,8 @@ from lm_eval_tasks.progress import progress
 from lm_eval_tasks.reports.model import comparable
 from lm_eval_tasks.reports.model.overall import Overall, overall_of
 from lm_eval_tasks.reports.model.task_comparison import TaskComparison
+from lm_eval_tasks.reports.sections import leaderboard
+from lm_eval_tasks.reports.sections.fallacies import fallacies_section
 from lm_eval_tasks.reports.sections.frontiers import Frontiers, frontier_sections
 from lm_eval_tasks.reports.sections.methods import methods_section
 from lm_eval_tasks.reports.sections.twins import twins_section
@@ -34,6 +36,11 @@ class Comparison:
     sections: Sequence[Section]
     notes: Sequence[str]
 
+    @property
+    def entrants(self) -> int:
+        """How many runs raced; 0 if none did."""
+        return sum(section.entrants for section in self.sections)
+
 
 def compare(
     runs: Sequence[Run],
@@ -43,6 +50,8 @@ def compare(
     reward: RewardModel | None = None,
     notes: Sequence[str] = (),
     sections: Sequence[Section] = (),
+    baseline: str | None = None,
+    published: bool = False,
 ) -> Comparison:
     names = sorted({name for run in runs for name in run.tasks})
     if len(runs) > 1 and len(names) == sum(len(run.tasks) for run in runs):
@@ -51,6 +60,10 @@ def compare(
     for name, tasks in saved.items():  # before the slow part
         comparable.check_terms(name, tasks)
     labels = [run.label for run in runs]
+    if baseline is not None and baseline not in labels:
+        raise LogicError(f"--baseline: no run has the label {baseline}; they are {listed(labels)}")
+    if published:
+        leaderboard.check_available(runs)
     adaptive = [name for name in names if any(t.method.adaptive for t in saved[name].values())]
     searched = [_searched(name, saved[name]) for name in adaptive]
     compared = [
@@ -66,14 +79,22 @@ def compare(
         raise LogicError(f"no task has the metric {metric}; they have {', '.join(metrics)}")
     verdicts = sum(len(task.runs) > 1 for task in compared)
     compared = [replace(task, wanted_metric=metric, verdicts=verdicts) for task in compared]
+    if baseline is None:  # of the two leaders, the one that was named first or trained less
+        leaders = list(overall_of(compared, labels).scores or labels)[:2]
+        baseline, *rivals = sorted(leaders, key=labels.index)
+    else:
+        rivals = [label for label in labels if label != baseline]
+    compared = [replace(task, baseline=baseline, rivals=rivals) for task in compared]
     return Comparison(
         runs,
         compared,
         overall_of(compared, labels),
         [
             *sections,
+            *(leaderboard.sections(compared) if published else ()),
             *frontier_sections(searched, fitted),
-            *filter(None, [twins_section(compared), methods_section(compared, labels)]),
+            *filter(None, [fallacies_section(compared, runs), twins_section(compared)]),
+            *filter(None, [methods_section(compared, labels)]),
         ],
         [*notes, *_at_the_leaderboards_budget(compared), *_report_notes(runs, reward)],
     )
@@ -97,7 +118,7 @@ def _compare(
     graded, problems = grade_tasks(list(tasks.values()), reward)
     runs = dict(zip(tasks, graded, strict=True))
     shared = comparable.shared_problems(name, runs, intersect=intersect)
-    flags = [*comparable.condition_flags(tasks), *_run_notes(runs)]
+    flags = list(_run_notes(runs))
     if len(shared) < len(problems):
         flags.append(f"only the {len(shared):,} problems that all runs share are scored")
     if absent := [label for label in labels if label not in runs]:
@@ -105,7 +126,11 @@ def _compare(
     problems = {key: problems[key] for key in shared}
     for run in graded:
         run.grades = {key: run.grades[key] for key in shared}
-    flags += comparable.prompt_flags(name, runs, problems)
+    flags = [
+        *comparable.condition_flags(runs),
+        *flags,
+        *comparable.prompt_flags(name, runs, problems),
+    ]
     describe = graded[0].saved.method.benchmark.describe
     return TaskComparison(
         name, runs, problems, {k: describe(p) for k, p in problems.items()}, flags
@@ -114,7 +139,8 @@ def _compare(
 
 def _searched(name: str, tasks: Mapping[str, SavedTask]) -> Frontiers:
     runs = {label: grade_tasks([task])[0][0] for label, task in tasks.items()}
-    return Frontiers(name, runs, [*comparable.condition_flags(tasks), *_run_notes(runs)])
+    flags = comparable.condition_flags(runs, same_problems=False)
+    return Frontiers(name, runs, [*flags, *_run_notes(runs)])
 
 
 def _run_notes(runs: Mapping[str, GradedTask]) -> Iterator[str]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from lm_eval_tasks.benchmarks.abilities import Explained
 from lm_eval_tasks.benchmarks.base import Benchmark, Description
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.methods.base import Method
@@ -16,14 +17,16 @@ from lm_eval_tasks.reports.model import verdicts
 from lm_eval_tasks.runs.checkpoints import natural_key
 from lm_eval_tasks.runs.grading import GradedTask
 from lm_eval_tasks.scorers.grades import Metric, Score, as_share
+from lm_eval_tasks.solvers.zebra.departure import NEEDS, Departure
 from lm_eval_tasks.stats import intervals as statistics
-from lm_eval_tasks.stats.intervals import ALPHA, Estimate
+from lm_eval_tasks.stats.intervals import Estimate
 from lm_eval_tasks.stats.standings import Part, Standings
 from lm_eval_tasks.stats.weights import sharing_problems
 
 K = TypeVar("K")
 T = TypeVar("T")
 FAILURES = ("wrong", "unreadable", "unfinished thinking", "empty")
+FIRST_WRONG_STEP = "first_wrong_step"
 _LEAST_BUDGET_POWER = 4
 
 
@@ -34,6 +37,17 @@ class Pair:
     difference: Estimate
     p: float
     p_corrected: float
+
+
+class Changes(NamedTuple):
+    """The ids of the problems that only this run solved, and that only the baseline solved."""
+
+    fixed: Sequence[str]
+    regressed: Sequence[str]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"fixed": len(self.fixed), "regressed": len(self.regressed)}
 
 
 @dataclass(frozen=True)
@@ -49,6 +63,9 @@ class TaskComparison:
     wanted_metric: str | None = None
     verdicts: int = 1
     """How many tasks of the report share the chance of a false difference."""
+    baseline: str | None = None
+    rivals: Sequence[str] = ()
+    """The runs whose changes against the baseline are counted."""
 
     @property
     def first(self) -> GradedTask:
@@ -168,6 +185,42 @@ class TaskComparison:
         return _tallies(counts, ("right", *FAILURES))
 
     @cached_property
+    def shown_outcomes(self) -> dict[str, dict[str, int]]:
+        counts = {
+            label: Counter(grade.shown_outcome for grade in run.attempts())
+            for label, run in self.runs.items()
+        }
+        return _tallies(counts, ("right", *FAILURES))
+
+    @cached_property
+    def changes(self) -> dict[str, Changes]:
+        if self.baseline is None or self.baseline not in self.runs:
+            return {}
+        solved = {
+            label: set(filter(run.is_right, self.problems))
+            for label, run in self.runs.items()
+            if label == self.baseline or label in self.rivals
+        }
+        before = solved.pop(self.baseline)
+        return {
+            label: Changes(sorted(now - before), sorted(before - now))
+            for label, now in solved.items()
+        }
+
+    @cached_property
+    def departures(self) -> dict[str, dict[str, Departure | None]]:
+        """For each run's wrong answers, where they leave the worked solution."""
+        benchmark = self.method.benchmark
+        if self.parts or not isinstance(benchmark, Explained):
+            return {}
+        found: dict[str, dict[str, Departure | None]] = {label: {} for label in self.runs}
+        for key, problem in self.problems.items():  # all runs in turn, while its steps are cached
+            for label, run in self.runs.items():
+                if (answer := run.grades[key].wrong_answer) is not None:
+                    found[label][key] = benchmark.departure(problem, answer)
+        return found
+
+    @cached_property
     def counted(self) -> dict[str, dict[str, dict[str, int]]]:
         """How often each note had each value: by note, run and value."""
         counts: dict[str, dict[str, Counter[str]]] = {}
@@ -177,7 +230,14 @@ class TaskComparison:
                     if note not in counts:
                         counts[note] = {label: Counter() for label in self.runs}
                     counts[note][label][value] += 1
-        return {note: _tallies(by_run, ()) for note, by_run in counts.items()}
+        tallies = {note: _tallies(by_run, ()) for note, by_run in counts.items()}
+        if any(self.departures.values()):
+            needed = {
+                label: Counter(found.needed if found else "none found" for found in own.values())
+                for label, own in self.departures.items()
+            }
+            tallies[FIRST_WRONG_STEP] = _tallies(needed, NEEDS)
+        return tallies
 
     @cached_property
     def part(self) -> Part:
@@ -204,11 +264,6 @@ class TaskComparison:
             Pair(labels[i], labels[j], d.estimate, d.p, min(1.0, corrected[i, j] * self.verdicts))
             for (i, j), d in found.items()
         ]
-
-    def is_real(self, pair: Pair) -> bool:
-        """The leader's pairs are decided as the verdict is, and the others as a family."""
-        leads = pair.ahead == self.contenders[0]
-        return pair.behind not in self.contenders if leads else pair.p_corrected < ALPHA
 
     @property
     def contenders(self) -> list[str]:

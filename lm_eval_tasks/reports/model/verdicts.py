@@ -1,20 +1,23 @@
 """Standings in words: the winner, or the contenders and what it would take to part them."""
 
-import math
 from typing import Any
 
-from lm_eval_tasks.reports.tables import listed, number
+from lm_eval_tasks.reports.tables import listed, number, rounded_up
 from lm_eval_tasks.stats.standings import Standings
 
 
 def verdict(standings: Standings | None, metric: str, *, percent: bool) -> str:
     if standings is None or not standings.leads:
         return f"Nothing to compare: fewer than two runs have a score for {metric}."
-    if not standings.winner:
-        return f"It is too close to call between {listed(standings.contenders)} on {metric}."
     rival, lead = next(iter(standings.leads.items()))
-    gap = _amount(abs(lead.estimate.value), percent)
-    return f"{standings.winner} is best: {gap} of {metric} ahead of {rival}."
+    value, *ends = lead.estimate
+    bounds = sorted(end if value >= 0 else -end for end in ends if end is not None)
+    reach = " to ".join(number(end, percent=percent) for end in bounds)
+    gap, reach = _amount(abs(value), percent), reach and f" (95% interval {reach})"
+    if standings.winner:
+        return f"{standings.winner} is best: {gap} of {metric} ahead of {rival}{reach}."
+    close = f"It is too close to call between {listed(standings.contenders)} on {metric}."
+    return f"{close} {standings.ranking[0]} leads by {gap}{reach}." if value else close
 
 
 def tie_record(standings: Standings | None, problems: int) -> dict[str, Any] | None:
@@ -24,11 +27,8 @@ def tie_record(standings: Standings | None, problems: int) -> dict[str, Any] | N
     leader, leads = standings.ranking[0], standings.leads
     rival = max(leads, key=lambda run: leads[run].p)
     resolution = standings.resolution(leader, rival)
-    more = None
-    if resolution and resolution.growth:
-        exact = max(1.0, (resolution.growth - 1) * problems)
-        step = 10 ** max(0, math.floor(math.log10(exact)) - 1)  # two digits are all that is known
-        more = math.ceil(exact / step) * step
+    growth = resolution and resolution.growth
+    more = rounded_up((growth - 1) * problems) if growth else None
     return {
         "run": leader,
         "versus": rival,
@@ -48,9 +48,9 @@ def tie_advice(tie: dict[str, Any] | None, *, percent: bool) -> str:
         seen = "These problems are too few to show any lead reliably."
     else:
         lead = _amount(tie["detectable_lead"], percent)
-        seen = f"These problems would show a lead of {lead} four times in five."
+        seen = f"With this many problems, a lead must be about {lead} to show reliably."
     if tie["more_problems"] is None:
-        return f"{seen} {pair} are level; four times as many problems would show half that lead."
+        return f"{seen} {pair} are level."
     return (
         f"{seen} If the {_amount(tie['gap'], percent)} between {pair} are real, about "
         f"{tie['more_problems']:,} more problems would settle it."

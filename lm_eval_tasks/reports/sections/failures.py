@@ -1,6 +1,6 @@
-"""Failed problems as the page shows them: the grid with its faults, or the transcript."""
+"""Failed and changed problems as the page shows them, with their faults and replies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import NamedTuple
@@ -9,14 +9,17 @@ from lm_eval_tasks.benchmarks.base import MarkedGrid
 from lm_eval_tasks.generators.draws import Draws
 from lm_eval_tasks.methods.accounting import with_ending
 from lm_eval_tasks.methods.transcript import Transcript, Turn
-from lm_eval_tasks.reports.model.task_comparison import TaskComparison
-from lm_eval_tasks.reports.tables import counted
-from lm_eval_tasks.runs.saved import Sample, SavedTask
+from lm_eval_tasks.reports.model.task_comparison import TaskComparison, grouped
+from lm_eval_tasks.reports.tables import counted, listed
+from lm_eval_tasks.runs.saved import Sample
 from lm_eval_tasks.scorers.replies import Reply
 
 MAX_FAILURES = 100
 MAX_TEXT = 4000
+"""Of a reply or a follow-up prompt."""
+REGRESSED, FIXED = "regressed", "fixed"
 _MAX_CELL = 60
+_NARROW_GRID = 4
 _ENDINGS = {"length": "cut off at its token budget", "refused": "refused by the server"}
 
 
@@ -27,41 +30,111 @@ class Passage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Failure:
-    id: str
+class Attempt:
+    """One run's answer to a problem."""
+
+    label: str
     outcome: str
+    faults: str
+    """In a few words, such as "2 cells wrong, clue 5 broken"."""
+    departure: Sequence[str]
+    """The first wrong step, and then the clues that it cites."""
     grid: MarkedGrid | None
     passages: Sequence[Passage]
 
 
-def failures(task: TaskComparison, label: str) -> Iterator[Failure]:
+@dataclass(frozen=True)
+class Shown:
+    id: str
+    badge: str
+    attempts: Sequence[Attempt]
+    problem: Passage
+    after: Sequence[Passage]
+
+
+def failures(task: TaskComparison, label: str) -> Iterator[Shown]:
     """A fixed random sample that takes the kinds of failure in turn, so any prefix has them all."""
-    run = task.runs[label]
-    kinds: dict[str, list[str]] = {}
-    for key in Draws("failures").shuffled(sorted(run.grades)):
-        if (outcome := run.grades[key].outcome) != "right":
-            kinds.setdefault(outcome, []).append(key)
+    grades = task.runs[label].grades
+    kinds = grouped({key: grades[key].shown_outcome for key in _shuffled(grades)})
+    kinds.pop("right", None)
     chosen = [key for key in chain(*zip_longest(*kinds.values())) if key][:MAX_FAILURES]
-    found = {s.id: s for s in (run.saved.samples() if chosen else ()) if s.id in chosen}
-    return (_failure(task, run.saved, found[key], run.grades[key].outcome) for key in chosen)
+    samples = _samples(task, label, chosen)
+    for key in chosen:
+        attempt = _attempt(task, label, samples[key])
+        yield _shown(task, key, attempt.outcome, [attempt])
 
 
-def _failure(task: TaskComparison, saved: SavedTask, sample: Sample, outcome: str) -> Failure:
-    problem, method, about = sample.problem, saved.method, task.descriptions[sample.id]
-    transcript = method.transcript(problem, with_ending(sample.response, sample.endings))
-    grid = method.benchmark.mark(problem, transcript.final_text)
-    passages = [
-        Passage("Problem", about.statement, folded=grid is not None),
-        *_replies(transcript, sampled=method.samples > 1),
-    ]
-    if grid is None:
-        passages.append(Passage("Right answer", method.benchmark.target(problem)))
-    else:
-        rows = [[(_clipped(given, _MAX_CELL), gold) for given, gold in row] for row in grid.rows]
-        grid = grid._replace(rows=rows)
+def changed(task: TaskComparison, label: str) -> Iterator[Shown]:
+    """Two regressions for each fix, so that any prefix has both."""
+    assert task.baseline is not None
+    fixed, regressed = map(_shuffled, task.changes[label])
+    turns = zip_longest(regressed[::2], regressed[1::2], fixed)
+    chosen = [key for key in chain(*turns) if key][:MAX_FAILURES]
+    sides = {own: _samples(task, own, chosen) for own in (task.baseline, label)}
+    for key in chosen:
+        attempts = [_attempt(task, own, samples[key]) for own, samples in sides.items()]
+        yield _shown(task, key, FIXED if key in fixed else REGRESSED, attempts)
+
+
+def _shuffled(keys: Iterable[str]) -> list[str]:
+    return Draws("failures").shuffled(sorted(keys))
+
+
+def _samples(task: TaskComparison, label: str, keys: Sequence[str]) -> dict[str, Sample]:
+    return {s.id: s for s in (task.runs[label].saved.samples() if keys else ()) if s.id in keys}
+
+
+def _shown(task: TaskComparison, key: str, badge: str, attempts: Sequence[Attempt]) -> Shown:
+    """The problem and its solution stand whole, or nobody could check them."""
+    about, has_grid = task.descriptions[key], any(attempt.grid for attempt in attempts)
+    after = []
+    if not has_grid:
+        after.append(Passage("Right answer", task.method.benchmark.target(task.problems[key])))
     if about.solution:
-        passages.append(Passage("Worked solution", about.solution, folded=True))
-    return Failure(sample.id, outcome, grid, [p._replace(text=_clipped(p.text)) for p in passages])
+        after.append(Passage("Worked solution", about.solution, folded=True))
+    return Shown(key, badge, attempts, Passage("Problem", about.statement, has_grid), after)
+
+
+def _attempt(task: TaskComparison, label: str, sample: Sample) -> Attempt:
+    problem, method = sample.problem, task.runs[label].saved.method
+    graded = task.runs[label].grades[sample.id]
+    transcript = method.transcript(problem, with_ending(sample.response, sample.endings))
+    passages = [
+        p._replace(text=_clipped(p.text)) for p in _replies(transcript, sampled=method.samples > 1)
+    ]
+    grid, departure = None, []
+    if graded.outcome != "right":
+        grid = method.benchmark.mark(problem, transcript.final_text)
+    if found := task.departures.get(label, {}).get(sample.id):
+        departure = [
+            f"It first contradicts step {found.number} of our solution: {found.text}",
+            *found.clues,
+        ]
+    elif isinstance(missed := problem.get("first_missed_step"), dict) and graded.outcome != "right":
+        number, steps, step = (missed.get(key) for key in ("number", "of", "step"))
+        departure = [f"The first step of our proof that it lacks is {number} of {steps}: {step}"]
+    faults = _faults(grid) if grid else ""
+    return Attempt(
+        label, graded.shown_outcome, faults, departure, grid and _in_view(grid), passages
+    )
+
+
+def _faults(grid: MarkedGrid) -> str:
+    wrong = sum(gold is not None for row in grid.rows for _, gold in row)
+    broken = [str(number) for number, (_, breaks) in enumerate(grid.clues, 1) if breaks]
+    clues = f", clue{'s' * (len(broken) > 1)} {listed(broken, 6)} broken" if broken else ""
+    return f"{counted(wrong, 'cell')} wrong{clues}"
+
+
+def _in_view(grid: MarkedGrid) -> MarkedGrid:
+    """In a wide grid, the columns with a wrong cell come first."""
+    columns = list(range(len(grid.header)))
+    if len(columns) > _NARROW_GRID:
+        columns[1:] = sorted(
+            columns[1:], key=lambda at: all(row[at][1] is None for row in grid.rows)
+        )
+    rows = [[(_clipped(row[at][0], _MAX_CELL), row[at][1]) for at in columns] for row in grid.rows]
+    return MarkedGrid([grid.header[at] for at in columns], rows, grid.clues)
 
 
 def _replies(transcript: Transcript, *, sampled: bool) -> Iterator[Passage]:

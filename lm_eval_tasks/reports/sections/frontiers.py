@@ -1,15 +1,10 @@
 """Where each run collapses. Frontiers are on one scale, so they compare across other problems."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from lm_eval_tasks.reports.model.task_comparison import grouped
 from lm_eval_tasks.reports.tables import Block, Section, Table, listed, number
 from lm_eval_tasks.runs.grading import GradedTask
 from lm_eval_tasks.stats.frontier import BY_BUDGET, Frontier, clearly_beyond
@@ -21,7 +16,6 @@ _LEGEND = (
     "The frontier is the difficulty at which a run is right half the time, guesses aside [95% "
     "interval]. Tokens: for a problem there."
 )
-_BINS = 10
 
 
 @dataclass(frozen=True)
@@ -92,38 +86,6 @@ class Frontiers:
             about = {"kind": "frontier", "task": self.name, "run": label, "name": self.scale}
             yield about | figures | {"text": str(found), "problems": len(self.runs[label].trials)}
 
-    def picture(self, styles: "Styles") -> "Picture":
-        from lm_eval_tasks.reports.figures import drawing
-
-        axes = drawing.panel(self.scale, "right (%)")
-        for label, found in self.ranked.items():
-            trials, style = self.runs[label].trials, styles[label]
-            hard = np.array([trial.difficulty for trial in trials])
-            chance = fmean(trial.chance for trial in trials)
-            along = np.geomspace(hard.min(), hard.max(), 100)
-            curve = [100 * found.curve(x, chance) for x in along]
-            axes.plot(along, curve, **{**style, "marker": ""})
-            if len(self.ranked) <= drawing.MAX_BANDS:
-                width = math.log(hard.max() / hard.min()) / _BINS or 1
-                bins = grouped({at: round(math.log(x) / width) for at, x in enumerate(hard)})
-                for own in bins.values():
-                    right = 100 * fmean(trials[at].credit for at in own)
-                    mark = {
-                        **style,
-                        "markersize": min(2 + math.sqrt(len(own)) / 2, 7),
-                        "alpha": 0.5,
-                    }
-                    axes.plot(hard[own].mean(), right, **mark)
-            if found.value is not None:
-                half = 100 * (1 + chance) / 2
-                axes.hlines(half, found.low or 0, found.high or 0, style["color"], linewidth=3)
-        axes.set(xscale="log", ylim=(-3, 103))
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.tick_params(axis="x", which="minor", labelbottom=False)
-        drawing.legend(axes, self.ranked, styles)
-        caption = "Lines are the fitted curves, and bars the frontiers' 95% intervals."
-        return drawing.picture(axes, f"{self.title}: where each run collapses", caption)
-
 
 def frontier_sections(
     searched: Sequence[Frontiers], others: Sequence[Frontiers]
@@ -146,4 +108,8 @@ def frontier_sections(
 
 
 def _pictures(tasks: Sequence[Frontiers], styles: "Styles") -> Iterator["Picture"]:
-    return (task.picture(styles) for task in tasks)
+    from lm_eval_tasks.reports.figures.frontiers import frontier_figure
+
+    for task in tasks:
+        runs = {label: task.runs[label] for label in task.ranked}
+        yield from frontier_figure(task.title, task.scale, runs, styles)

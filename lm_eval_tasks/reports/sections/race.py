@@ -5,15 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from lm_eval_tasks.reports.model.comparison import Comparison, compare
 from lm_eval_tasks.reports.tables import Block, Section, Table, counted, listed, number
-from lm_eval_tasks.runs.checkpoints import step_of, training_of
+from lm_eval_tasks.runs.checkpoints import trainings
 from lm_eval_tasks.runs.saved import Run
 from lm_eval_tasks.runs.saved_race import Result, SavedRace, races_among
 from lm_eval_tasks.stats.intervals import ALPHA, Estimate
 
 if TYPE_CHECKING:
     from lm_eval_tasks.reports.figures.drawing import Picture
-
-_LEADERS = 2  # the ranking has all that are left, and the first screen no room for them twice
 
 
 def compare_with_races(
@@ -28,6 +26,7 @@ def compare_with_races(
     ]
     if not intersect:
         behind = {result.label for race in races for result in race.behind}
+        behind -= {options.get("baseline")}
         runs = [run for run in runs if run.label not in behind]
         # One that went further, before a better one joined, counts on the last stage's problems.
         intersect = any({run.label for run in runs} <= race.results.keys() for race in races)
@@ -37,8 +36,6 @@ def compare_with_races(
 def _section(race: SavedRace, key: str, title: str) -> Section:
     results = sorted(race.results.values(), key=_rank)
     sizes = race.stages[: race.reached]
-    others = [result for result in results if result.label in race.left][_LEADERS:]
-    shown = [result for result in results if result not in others]
     rows = [
         [
             result.label,
@@ -47,14 +44,13 @@ def _section(race: SavedRace, key: str, title: str) -> Section:
             f"{result.answered:,}",
             _outcome(race, result),
         ]
-        for result in shown
+        for result in results
     ]
     table = Table(
-        "Overall score by the size of the stage. Only a column's scores are on the same problems."
-        + (f" Not shown: {len(others)} more still in." if others else ""),
+        "Overall score by the size of the stage. Only a column's scores are on the same problems.",
         ["run", *(f"{size:,}" for size in sizes), "answered", "outcome"],
         rows,
-        [at for at, result in enumerate(shown) if result.label in race.left],
+        [at for at, result in enumerate(results) if result.label in race.left],
     )
     record = {
         "tasks": race.tasks,
@@ -68,24 +64,23 @@ def _section(race: SavedRace, key: str, title: str) -> Section:
     }
     blocks: list[Block] = [" ".join(_story(race)), table]
     facts = list(_facts(race, results))
-    return Section(key, title, blocks, record, facts, lambda _: _pictures(race))
+    return Section(
+        key, title, blocks, record, facts, lambda _: _pictures(race), entrants=len(results)
+    )
 
 
 def _pictures(race: SavedRace) -> Iterator["Picture"]:
     """For the checkpoints of one training."""
     from lm_eval_tasks.reports.figures import drawing  # only the page needs matplotlib
 
-    steps = {
-        step: result
-        for label, result in race.results.items()
-        if (step := step_of(label)) is not None
-    }
-    if len(steps) < 2 or len({training_of(k) for k in race.results if step_of(k) is not None}) > 1:
+    found = trainings({label: label for label in race.results})
+    if len(found) != 1 or len(labels := next(iter(found.values()))) < 2:
         return
+    steps = {step: race.results[label] for step, label in labels.items()}
     lines = {
         f"on {size:,}": {
             step: Estimate(result.scores[at], None, None)
-            for step, result in sorted(steps.items())
+            for step, result in steps.items()
             if at < len(result.scores)
         }
         for at, size in reversed(list(enumerate(race.stages[: race.reached])))
@@ -115,8 +110,8 @@ def _story(race: SavedRace) -> Iterator[str]:
         yield f"Only {race.left[0]} is left after stage {race.reached} of {stages}."
     if dropped:
         yield (
-            f"{dropped} of {len(race.results)} were shown to be worse, and dropped. The chance "
-            f"that a race drops the best checkpoint is at most {ALPHA:.0%}."
+            f"{dropped} of {len(race.results)} were shown to be worse, and dropped. The risk that "
+            f"the truly best checkpoint is among them is at most {ALPHA:.0%}."
         )
     yield (
         f"It took {counted(race.answered, 'answer')} of the {race.full_sweep:,} of a full sweep"

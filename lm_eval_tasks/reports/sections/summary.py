@@ -1,5 +1,6 @@
 """What a report opens with: one ranked table, one verdict, and what to beware of."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from lm_eval_tasks.methods.accounting import OUTPUT_TOKENS, TRUNCATED
@@ -14,6 +15,8 @@ _USAGE = {OUTPUT_TOKENS.name: "tokens", TRUNCATED.name: "truncated"}
 
 def heading(comparison: Comparison) -> str:
     overall, runs = comparison.overall, counted(len(comparison.runs), "run")
+    if comparison.entrants:
+        runs = f"A race of {comparison.entrants}, with the last {runs} ranked"
     if len(overall.tasks) == 1:
         return f"{runs} on {overall.tasks[0].title}: {counted(overall.problems, 'problem')}"
     if not overall.tasks:
@@ -53,6 +56,20 @@ def verdicts(comparison: Comparison) -> list[tuple[str, str]]:
     if overall.tasks:
         return [(overall.verdict, overall.advice)]
     return [(f"{t.title}: {t.verdict}", t.advice) for t in comparison.tasks if len(t.runs) > 1]
+
+
+def changes(comparison: Comparison) -> str:
+    """The problems that each run fixed and broke, over all tasks."""
+    tasks = [task for task in comparison.tasks if task.changes and not task.parts]
+    totals: dict[str, Counter[str]] = {}
+    for task in tasks:
+        for label, own in task.changes.items():
+            totals.setdefault(label, Counter()).update(own.counts)
+    said = [
+        f"{label} fixed {counted(own['fixed'], 'problem')} and regressed on {own['regressed']:,}"
+        for label, own in totals.items()
+    ]
+    return f"Against {tasks[0].baseline}: {'; '.join(said)}." if said else ""
 
 
 def warnings(comparison: Comparison) -> list[str]:
@@ -133,8 +150,8 @@ def _score(task: TaskComparison, label: str) -> str:
 
 def _beside(task: TaskComparison) -> list[str]:
     """The metrics that belong beside the deciding one, such as a lenient reading."""
-    names = (metric.name for metric in task.method.benchmark.secondary if metric != task.metric)
-    return list(filter(task.has, names))
+    others = (m for m in task.method.benchmark.secondary if m != task.metric and not m.paired)
+    return [metric.name for metric in others if task.has(metric.name)]
 
 
 def _value(task: TaskComparison, label: str, metric: str) -> str:

@@ -1,8 +1,8 @@
 """The tables of one task."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from lm_eval_tasks.reports.model.task_comparison import TaskComparison
+from lm_eval_tasks.reports.model.task_comparison import FIRST_WRONG_STEP, Pair, TaskComparison
 from lm_eval_tasks.reports.tables import (
     MAX_SIDE_BY_SIDE,
     Table,
@@ -11,13 +11,23 @@ from lm_eval_tasks.reports.tables import (
     number,
     p_value,
 )
+from lm_eval_tasks.stats.intervals import ALPHA
 
 METHOD = (
     "Scores are percentages with 95% intervals. Differences are paired on the same problems, and "
     "clustered where questions share a story. A run is best if it beats every rival at p < 0.05; "
-    "that is one claim, and needs no correction. The corrected p, for any other pair, allows for "
-    "all pairs (Ryan) and tasks (Bonferroni) in this report; intervals are not corrected."
+    "that is one claim, and needs no correction. The corrected p is for picking out any one pair: "
+    "it allows for all pairs (Ryan) and tasks (Bonferroni) in this report. Intervals are not "
+    "corrected."
 )
+DEPARTURES = (
+    "The first wrong step is where an answer leaves our own solution. It says nothing of how the "
+    "model reasoned."
+)
+
+
+def method(tasks: Iterable[TaskComparison]) -> str:
+    return f"{METHOD} {DEPARTURES}" if any(task.departures for task in tasks) else METHOD
 
 
 def task_tables(task: TaskComparison) -> Iterator[Table]:
@@ -30,14 +40,20 @@ def task_tables(task: TaskComparison) -> Iterator[Table]:
     yield _by_run(Table("Scores", ["score", *labels], scores))
     if task.pairs:
         yield _differences(task)
+    if task.changes:
+        yield _changes(task)
     if len(task.levels) > 1 and not task.parts:
         yield _levels(task)
     if any(len(curve) > 1 for curve in task.by_budget.values()):
         yield _budgets(task)
-    yield _counts("Problems by outcome", "outcome", task.outcomes)
+    yield _counts("Problems by outcome", "outcome", task.shown_outcomes)
     for note, counts in task.counted.items():
         words = note.replace("_", " ")
-        yield _counts(f"{words.capitalize()}, whatever the outcome", words, counts)
+        if note == FIRST_WRONG_STEP:
+            caption = "Wrong grids, by what their first wrong step in our solution needs"
+            yield _counts(caption, "the step needs", counts)
+        else:
+            yield _counts(f"{words.capitalize()}, whatever the outcome", words, counts)
 
 
 def extent(task: TaskComparison) -> str:
@@ -57,7 +73,7 @@ def _differences(task: TaskComparison) -> Table:
             interval(pair.difference, percent=task.is_share(name), sign="+"),
             p_value(pair.p),
             p_value(pair.p_corrected),
-            "real" if task.is_real(pair) else "too close to call",
+            _finding(pair),
         ]
         for pair in task.pairs
         if few or pair.ahead == task.contenders[0]
@@ -67,12 +83,30 @@ def _differences(task: TaskComparison) -> Table:
     return Table("Paired differences" if few else "The leader against each rival", header, rows)
 
 
+def _finding(pair: Pair) -> str:
+    if pair.p_corrected < ALPHA:
+        return "real"
+    return "only before correction" if pair.p < ALPHA else "too close to call"
+
+
+def _changes(task: TaskComparison) -> Table:
+    rows = [[k, *(f"{n:,}" for n in own.counts.values())] for k, own in task.changes.items()]
+    return Table(
+        f"Problems that changed against {task.baseline}", ["run", "fixed", "regressed"], rows
+    )
+
+
 def _levels(task: TaskComparison) -> Table:
     name, percent = task.metric.name, task.is_share(task.metric.name)
     rows = []
     for level, keys in task.levels.items():
         estimates = (task.estimate(label, name, keys) for label in task.runs)
-        rows.append([level, *(number(e and e.value, percent=percent) for e in estimates)])
+        rows.append(
+            [
+                f"{level} (n = {len(keys):,})",
+                *(number(e and e.value, percent=percent) for e in estimates),
+            ]
+        )
     return _by_run(Table(f"{name} by level", ["level", *task.runs], rows, shaded=percent))
 
 
@@ -81,11 +115,15 @@ def _budgets(task: TaskComparison) -> Table:
     rows = [
         [
             f"{budget:,}",
-            *(number(e.value) if (e := own.get(budget)) else "" for own in curves.values()),
+            *(number(e.value) if (e := curve.get(budget)) else "" for curve in curves.values()),
         ]
         for budget in sorted({budget for own in curves.values() for budget in own})
     ]
-    return _by_run(Table("Solved within a token budget", ["tokens", *curves], rows, shaded=True))
+    varying = {run.budget for run in task.runs.values() if not run.budget.isdecimal()}
+    own = f" (the problems' own budgets are {', '.join(sorted(varying))})" if varying else ""
+    return _by_run(
+        Table(f"Solved within a token budget{own}", ["tokens", *curves], rows, shaded=True)
+    )
 
 
 def _counts(caption: str, corner: str, counts: Mapping[str, Mapping[str, int]]) -> Table:

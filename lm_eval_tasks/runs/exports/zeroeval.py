@@ -70,11 +70,6 @@ def departures(task: SavedTask) -> Iterator[str]:
     conditions = task.conditions
     if temperature := conditions.get("temperature"):
         yield f"the leaderboard decodes greedily, and this run at temperature {temperature}"
-    if unsent := [key for key in _DECODING if conditions.get(key) is None]:
-        yield (
-            f"the file has null for {', '.join(unsent)}: the run sent none, so the default of the "
-            "model or its server applied"
-        )
     if not conditions.get("thinking") and (budget := conditions.get("max_gen_toks")) != BUDGET:
         yield f"the leaderboard allows {BUDGET} new tokens, and this run {budget}"
     if task.terms.get(SYSTEM_INSTRUCTION):
@@ -91,3 +86,11 @@ def _unfit(task: SavedTask) -> str:
     if method.samples > 1:
         return "has many samples for a puzzle"
     return "is multi-turn and assisted" if method.assisted else "is multi-turn"
+
+
+def gaps_in_the_file(task: SavedTask) -> Iterator[str]:
+    if unsent := [key for key in _DECODING if task.conditions.get(key) is None]:
+        yield (
+            f"the file has null for {', '.join(unsent)}: the run sent none, so the default of the "
+            "model or its server applied"
+        )
