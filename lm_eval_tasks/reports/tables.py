@@ -86,7 +86,3 @@ def listed(names: Iterable[str], most: int = 8) -> str:
     if len(every) > most:
         first, last = every[: most - 1], f"{len(every) - most + 1} more"
     return f"{', '.join(first)} and {last}" if first else last
-
-
-def one_line(text: str) -> str:
-    return "".join(c if c.isprintable() else " " for c in text)

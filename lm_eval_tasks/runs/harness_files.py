@@ -16,7 +16,15 @@ from lm_eval_tasks.methods.accounting import REPLIES
 from lm_eval_tasks.recipe import build_method
 from lm_eval_tasks.runs.integrity import is_edited
 from lm_eval_tasks.runs.jsonfiles import read_json_lines, shaped
-from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, Group, Run, Sample, SavedTask
+from lm_eval_tasks.runs.saved import (
+    EXAMPLES,
+    SYSTEM_INSTRUCTION,
+    Group,
+    Origin,
+    Run,
+    Sample,
+    SavedTask,
+)
 from lm_eval_tasks.scorers.replies import Ending
 from lm_eval_tasks.secrets import without_secrets
 from lm_eval_tasks.settings import Settings
@@ -41,6 +49,8 @@ class _Results(BaseModel):
     system_instruction: str | None = None
     chat_template: str | None = None
     fewshot_as_multiturn: bool | None = None
+    lm_eval_version: Any = None
+    date: Any = None
 
 
 class _Metadata(BaseModel):
@@ -50,6 +60,9 @@ class _Metadata(BaseModel):
     changed_parameters: dict[str, str | None] = {}
     ignored_parameters: list[str] = []
     sampling_seed: Any = None
+    plugin_version: Any = None
+    z3_version: Any = None
+    data_sha256: str | None = None
     budget: dict[str, int | None] = {}
     replies: dict[str, int] = {}
 
@@ -75,6 +88,7 @@ class _Endings(BaseModel):
 
 class _Line(BaseModel):
     doc: dict[str, Any]
+    doc_id: int | None = None
     arguments: _Requests
     resps: Annotated[list[tuple[str]], Field(min_length=1, max_length=1)]
 
@@ -170,7 +184,7 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
         samples=partial(_samples, samples, count.effective, templated),
         terms={
             "recipe": without_secrets(metadata.recipe),
-            "number of examples in the prompts": shots,
+            EXAMPLES: shots,
             SYSTEM_INSTRUCTION: results.system_instruction or None,
             "--apply_chat_template setting of the prompts": templated,
             "--fewshot_as_multiturn setting of the prompts": bool(
@@ -189,6 +203,33 @@ def _task(path: Path, results: _Results, name: str) -> SavedTask:
             *(given.get("seed") for given in (metadata.logic, decoding, _model_args(results))),
             *(results.config.get(key) for key in ("random_seed", "torch_seed")),
         ),
+        origin=_origin(results, config),
+    )
+
+
+def _origin(results: _Results, task: _Config) -> Origin:
+    given, metadata = results.config, task.metadata
+    templated = results.chat_template is not None
+    options = {
+        "model": results.model_source,
+        **{key: given.get(key) for key in ("model_args", "batch_size", "device", "gen_kwargs")},
+        "seed": [given.get(f"{of}_seed") for of in ("random", "numpy", "torch", "fewshot")],
+        "apply_chat_template": templated,
+        "fewshot_as_multiturn": bool(results.fewshot_as_multiturn) if templated else None,
+        "system_instruction": results.system_instruction,
+    }
+    versions = {
+        "lm_eval": results.lm_eval_version,
+        "lm_eval_logic": metadata.plugin_version,
+        "z3": metadata.z3_version,
+        "model": given.get("model_sha"),
+    }
+    return Origin(
+        without_secrets(options),
+        without_secrets(metadata.logic),
+        metadata.data_sha256,
+        {name: str(version) for name, version in versions.items() if version},
+        results.date if isinstance(results.date, (int, float)) else None,
     )
 
 
@@ -241,7 +282,9 @@ def _samples(path: Path, expected: int, templated: bool) -> Iterator[Sample]:
         sent = line.arguments.gen_args_0.arg_1
         budget = sent.get("max_gen_toks") if isinstance(sent, dict) else None
         budget = budget if isinstance(budget, int) else None
-        yield Sample(line.doc, line.resps[0][0], text, wrapped, endings, edited, budget)
+        yield Sample(
+            line.doc, line.resps[0][0], text, wrapped, endings, edited, budget, line.doc_id
+        )
     if len(seen) != expected or not seen:
         raise LogicError(
             f"{path} has {len(seen):,} samples, but its run had {expected:,}: it is cut off, "

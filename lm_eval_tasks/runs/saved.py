@@ -12,7 +12,8 @@ from lm_eval_tasks.methods.base import Method
 from lm_eval_tasks.scorers.replies import Ending
 
 SYSTEM_INSTRUCTION = "system instruction of the prompts"
-"""A key of `SavedTask.terms`."""
+EXAMPLES = "number of examples in the prompts"
+"""Keys of `SavedTask.terms`."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,25 @@ class Sample:
     """Whether its file shows that it is not as it was logged. Asked only when grading fails."""
     budget: int | None = None
     """The new tokens that its opening request allowed, if that was saved."""
+    place: int | None = None
+    """Among the task's problems, as `--samples` counts."""
 
     @property
     def id(self) -> str:
         return str(self.problem["id"])
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How lm_eval was run."""
+
+    options: Mapping[str, Any]
+    """Under the names that its config files use."""
+    logic: Mapping[str, Any]
+    data_sha256: str | None
+    versions: Mapping[str, str]
+    """Of the harness, the plugin, the solver and the model, as far as they are known."""
+    date: float | None
 
 
 @dataclass(frozen=True)
@@ -57,6 +73,7 @@ class SavedTask:
     """Every seed that may have decided its samples."""
     repeats: Sequence["SavedTask"] = ()
     """The same with other sampling seeds, to be averaged with it."""
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)

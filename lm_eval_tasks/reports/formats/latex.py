@@ -4,7 +4,8 @@ import unicodedata
 
 from lm_eval_tasks.reports.model.comparison import Comparison
 from lm_eval_tasks.reports.sections import summary
-from lm_eval_tasks.reports.tables import Table, one_line
+from lm_eval_tasks.reports.tables import Table
+from lm_eval_tasks.text.literal import one_line
 
 _SECTIONS = ("published_ranks", "frontiers", "fallacies", "twins", "vendors")
 _ESCAPES = str.maketrans(

@@ -12,9 +12,9 @@ from lm_eval_tasks.methods.accounting import USAGE
 from lm_eval_tasks.reports.model.comparison import Comparison
 from lm_eval_tasks.reports.model.overall import Overall
 from lm_eval_tasks.reports.model.task_comparison import TaskComparison
-from lm_eval_tasks.reports.tables import one_line
 from lm_eval_tasks.runs.checkpoints import step_of
 from lm_eval_tasks.stats.intervals import Estimate
+from lm_eval_tasks.text.literal import one_line
 
 _COLUMNS = (
     "task", "assisted", "problems", "kind", "run", "versus", "name", "value", "low", "high", "p",
