@@ -17,12 +17,21 @@ settings.load_profile("seeded")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
-def _folder(variable, what):
-    if folder := os.environ.get(variable):
-        return Path(folder)
-    reason = f"needs {what}: set {variable}"
+def _lacking(reason):
     required = os.environ.get("LM_EVAL_LOGIC_REQUIRE_DATA")
     return pytest.fail(reason) if required else pytest.skip(reason)
+
+
+def _folder(variable, what):
+    folder = os.environ.get(variable)
+    return Path(folder) if folder else _lacking(f"needs {what}: set {variable}")
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find a program that checks our output from outside, such as a browser."""
+    path = os.pathsep.join([os.environ["PATH"], os.environ.get("LM_EVAL_LOGIC_ORACLES", "")])
+    return lambda name: shutil.which(name, path=path) or _lacking(f"needs the program {name}")
 
 
 @pytest.fixture(scope="session")

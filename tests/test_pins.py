@@ -37,7 +37,7 @@ def test_every_task_is_pinned():
 
 @pytest.mark.parametrize("name", PINS)
 def test_prompts_and_targets_are_as_pinned(name, request):
-    if "generated" not in name and "mathgap" not in name:
+    if not any(word in name for word in ("generated", "mathgap", "fallacies")):
         request.getfixturevalue("data")
     assert pin(name) == PINS[name]
 

@@ -19,6 +19,7 @@ from lm_eval_tasks.stats.intervals import ALPHA, Estimate
 Verdict = Literal["pass", "fail", "undecided"]
 MAX_GROWTH = 1000
 _Z = float(special.ndtri(1 - ALPHA))
+_NO_VARIANCE = 1e-16
 _Vector = NDArray[np.float64]
 
 
@@ -72,11 +73,11 @@ def lower_bound(benchmarks: Sequence[Gaps]) -> float:
 
     def excess(log_pull: float) -> float:
         mean, variance = _likeliest(benchmarks, math.exp(log_pull))
-        return seen - mean - _Z * math.sqrt(variance)
+        return (seen - mean) / math.sqrt(variance + _NO_VARIANCE) - _Z
 
     weak, strong = math.log(1e-3), math.log(1e4 * size)
-    if excess(weak) >= 0 or excess(strong) <= 0:  # every problem was lost
-        return min(seen, max(-1.0, _likeliest(benchmarks, math.exp(strong))[0]))
+    if excess(strong) <= 0:  # every problem was lost
+        return -1.0
     pull = math.exp(optimize.brentq(excess, weak, strong, xtol=1e-7))
     bound = _likeliest(benchmarks, pull)[0]
     if all(gaps.values.max() <= 0 for gaps in benchmarks):

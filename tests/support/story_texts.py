@@ -113,7 +113,16 @@ def names_in(formulas):
 
 def refuted(formulas):
     """Whether cvc5 proves that the formulas have no model, of any size."""
+    return _check(formulas).isUnsat()
 
+
+def answer_by_cvc5(premises, statement):
+    can_hold, can_fail = (_check([*premises, case]) for case in (statement, ("not", statement)))
+    assert not (can_hold.isUnknown() or can_fail.isUnknown())
+    return {(1, 0): "A", (0, 1): "B", (1, 1): "C"}[can_hold.isSat(), can_fail.isSat()]
+
+
+def _check(formulas):
     def text(formula):
         operator, *parts = formula
         if operator == "atom":
@@ -132,7 +141,7 @@ def refuted(formulas):
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, "\n".join(script), "story")
     while not (command := parser.nextCommand()).isNull():
         command.invoke(solver, parser.getSymbolManager())
-    return solver.checkSat().isUnsat()
+    return solver.checkSat()
 
 
 class Models:

@@ -98,7 +98,9 @@ def _shown(task: TaskComparison, key: str, badge: str, attempts: Sequence[Attemp
 def _attempt(task: TaskComparison, label: str, sample: Sample) -> Attempt:
     problem, method = sample.problem, task.runs[label].saved.method
     graded = task.runs[label].grades[sample.id]
-    transcript = method.transcript(problem, with_ending(sample.response, sample.endings))
+    transcript = method.transcript(
+        problem, response := with_ending(sample.response, sample.endings)
+    )
     passages = [
         p._replace(text=_clipped(p.text)) for p in _replies(transcript, sampled=method.samples > 1)
     ]
@@ -110,7 +112,9 @@ def _attempt(task: TaskComparison, label: str, sample: Sample) -> Attempt:
             f"It first contradicts step {found.number} of our solution: {found.text}",
             *found.clues,
         ]
-    elif isinstance(missed := problem.get("first_missed_step"), dict) and graded.outcome != "right":
+    elif not grid and isinstance(
+        missed := method.grade(problem, response).notes.get("first_missed_step"), dict
+    ):
         number, steps, step = (missed.get(key) for key in ("number", "of", "step"))
         departure = [f"The first step of our proof that it lacks is {number} of {steps}: {step}"]
     faults = _faults(grid) if grid else ""
