@@ -1,4 +1,4 @@
-"""Write gallery.md beside this file: python docs/gallery.py"""
+"""Write the gallery: python docs/gallery.py"""
 
 import textwrap
 from pathlib import Path
@@ -8,19 +8,19 @@ from lm_eval_tasks.benchmarks.questions.generated import GeneratedQuestions
 from lm_eval_tasks.benchmarks.zebra.generated import GeneratedZebra
 from lm_eval_tasks.settings import Settings
 
-PATH = Path(__file__).with_name("gallery.md")
+PATH = Path(__file__).parent / "benchmarks/gallery.md"
 INTRODUCTION = """\
 # Gallery
 
-Problems from each benchmark of [`logic_fresh`](generated.md), at its lower levels and with seed 0.
+Problems from each benchmark of [`logic_fresh`](fresh.md), at its lower levels and with seed 0.
 A model sees each inside its task's instructions. `python docs/gallery.py` writes this page."""
 
 BENCHMARKS = {
     "zebralogic_generated": GeneratedZebra(Settings(sizes=["2x2", "4x4"], count=1)),
-    "mathgap_mixed": MathGap(Settings(levels=[2, 4, 10], count=1), "mixed"),
-    "proofwriter_generated": GeneratedQuestions(Settings(levels=[1, 3, 5], count=1), "proofwriter"),
-    "folio_generated": GeneratedQuestions(Settings(levels=[2, 5, 8], count=1), "folio"),
-    "ar_lsat_generated": GeneratedQuestions(Settings(levels=[5, 7, 9], count=1), "ar_lsat"),
+    "mathgap_mixed": MathGap(Settings(levels=[2, 5], count=1), "mixed"),
+    "proofwriter_generated": GeneratedQuestions(Settings(levels=[1, 5], count=1), "proofwriter"),
+    "folio_generated": GeneratedQuestions(Settings(levels=[2, 5], count=1), "folio"),
+    "ar_lsat_generated": GeneratedQuestions(Settings(levels=[5, 9], count=1), "ar_lsat"),
 }
 
 

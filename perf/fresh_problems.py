@@ -18,7 +18,7 @@ from lm_eval_tasks.tasks.table import files
 # Level 0 of multistep_nli has proofs of depth 2 to 3.
 RIVALS = (
     ("ProofWriter, depth 3", proofwriter, 3, "multistep_nli", 0, 200, 20),
-    ("LSAT game, 7 entities", ar_lsat, 7, "constraint_satisfaction", 2, 10, 100),
+    ("LSAT game, 7 entities", ar_lsat, 7, "constraint_satisfaction", 2, 10, 20),
 )
 # From the highest default level to ten times that, where the generator goes so far.
 GROWTH = {

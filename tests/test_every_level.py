@@ -14,7 +14,7 @@ from tests.support.runs import grid_reply, puzzle_with_id
 
 SIDES = range(2, zebra.MAX_SIDE + 1)
 QUESTIONS = {"folio": folio, "proofwriter": proofwriter, "ar_lsat": ar_lsat}
-SOLVER_LEVELS = {"folio": 30, "proofwriter": 100}  # as docs/limits.md promises
+SOLVER_LEVELS = {"folio": 30, "proofwriter": 100}  # as docs/reference/limits.md promises
 LEVELS = {
     "folio_generated": [2, 3, 11, SOLVER_LEVELS["folio"], folio.MAX_LEVEL],
     "proofwriter_generated": [1, 2, 11, SOLVER_LEVELS["proofwriter"], proofwriter.MAX_LEVEL],

@@ -22,7 +22,7 @@ def test_it_has_about_200_problems_of_each_benchmark_and_leaves_the_plain_task_a
     manager = TaskManager(include_defaults=False)
     tasks = manager.load("logic_fresh")["tasks"]
     assert {name: len(task.benchmark.problems()) for name, task in tasks.items()} == TASKS
-    manual = (ROOT / "docs/generated.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/benchmarks/fresh.md").read_text(encoding="utf-8")
     for name, task in tasks.items():
         assert f"| {', '.join(map(str, task.benchmark.levels))} | {TASKS[name]} |" in manual
     (alone,) = manager.load("zebralogic_generated")["tasks"].values()

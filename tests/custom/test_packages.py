@@ -30,7 +30,7 @@ MORE_TASKS = {
 
 def write_package(folder):
     """The manual's package, and in it the released manual's benchmark and method too."""
-    blocks = BLOCK.findall((ROOT / "docs/extending.md").read_text())
+    blocks = BLOCK.findall((ROOT / "docs/guides/packages.md").read_text())
     files = {block.split()[1]: block for block in blocks if block.startswith("# ")}
     for kind, name in (("benchmark", "parity"), ("method", "are_you_sure")):
         (files[f"my_logic/old_{name}.py"],) = (b for b in RELEASED if f"{kind.upper()} = " in b)

@@ -1,4 +1,4 @@
-"""Whole replies in the styles of chat models. docs/solvers.md has the figures."""
+"""Whole replies in the styles of chat models. docs/validation.md has the figures."""
 
 from pathlib import Path
 

@@ -7,7 +7,7 @@ from lm_eval_tasks.solvers.programs import detect_language, run_program
 from tests.solvers.programs.writing import fol
 
 
-# docs/solvers.md has these figures.
+# docs/validation.md has these figures.
 @pytest.mark.parametrize(
     ("name", "language", "verdicts", "right"),
     [
