@@ -4,7 +4,7 @@ Imported at every interpreter start, on the way to the discovery hook: import no
 The common generators and scorers are loaded from `public` on first use.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 TYPE_CHECKING = False  # type checkers know the name, and importing `typing` would slow each start
 if TYPE_CHECKING:

@@ -14,6 +14,7 @@ import torch
 from transformers import Trainer, TrainerCallback
 
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.harness.internals import replaced
 from lm_eval_tasks.harness.selection import Selection
 from lm_eval_tasks.reports.model.curve import curve_point
 from lm_eval_tasks.runs.finding import runs_at
@@ -100,8 +101,11 @@ class LogicCallback(TrainerCallback):  # type: ignore[misc]
         with tempfile.TemporaryDirectory() as scratch, _same_random_state(), _same_modes(model):
             folder = Path(self._output or scratch, f"step-{step}")
             tracker = EvaluationTracker(output_path=str(folder / "results.json"))
+            # The harness would tie the head to the embeddings again, which undoes an adapter's.
+            with replaced(model, "tie_weights", lambda: None):
+                wrapped = HFLM(model, tokenizer=tokenizer, batch_size=self._batch_size)
             results = simple_evaluate(
-                HFLM(model, tokenizer=tokenizer, batch_size=self._batch_size),
+                wrapped,
                 model_args={"pretrained": f"step-{step}"},
                 tasks=self._selection.specs(),
                 task_manager=self._selection.manager,

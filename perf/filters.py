@@ -5,9 +5,11 @@ from collections import Counter
 from statistics import fmean
 
 from lm_eval_tasks.generators.mathgap import ALL_FAMILIES, generate_problem
+from lm_eval_tasks.generators.mathgap.mixed.wording import IN_ORDER
 from lm_eval_tasks.generators.mathgap.vocabulary import CONTENTS, FIRST_NAMES, HOLDERS
 
 PROBLEMS = 360
+TIME = re.compile("^(Then|Next,|After that,|Earlier,) ")
 NAMES = frozenset(FIRST_NAMES)
 ITEMS = {word: item.one for item in HOLDERS + CONTENTS for word in (item.one, item.many)}
 
@@ -53,10 +55,10 @@ FILTERS = (asked_item, no_lone_name, linked_by_names, item_then_names, oracle)
 
 def outcome(problem, keep):
     """The shares of the needed and of the irrelevant facts that a filter keeps."""
-    *sentences, question = re.split(r"(?<=\.) ", problem["problem"])
-    trace = set(re.split(r"(?<=\.) ", problem["reasoning_trace"]))
+    *sentences, question = re.split(r"(?<=\.) ", problem["problem"].removeprefix(f"{IN_ORDER} "))
+    trace = {TIME.sub("", s) for s in re.split(r"(?<=\.) ", problem["reasoning_trace"])}
     facts = dict(enumerate(map(mentions, sentences)))
-    needed = {place for place in facts if sentences[place] in trace}
+    needed = {place for place in facts if TIME.sub("", sentences[place]) in trace}
     kept = keep(facts, mentions(question), needed)
     return len(kept & needed) / len(needed), len(kept - needed) / (len(facts) - len(needed))
 

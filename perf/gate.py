@@ -36,6 +36,7 @@ AT_THE_MARGIN = {
     "stories of 5, 6% and 5%": Truth([(0.06, 0.05)], 5, 0.6),
     "4 benchmarks, only lost": Truth([(0.01, 0)] * 4, shares=_FOUR),
     "4 benchmarks, the smallest loses": Truth([(0.04, 0), *[(0, 0)] * 3], shares=_FOUR),
+    "2 benchmarks, the smaller loses": Truth([(0.02, 0), (0, 0)], shares=(0.135, 0.865)),
     "4 benchmarks with stories": Truth([(0.06, 0.05)] * 4, 2, 0.8, _FOUR),
 }
 EQUAL = {

@@ -15,5 +15,6 @@ SHALLOW_RULES: Mapping[str, ShallowRule] = {
     "proofwriter/dev": ShallowRule(_BY_NEGATION, 0.65),
     "proofwriter/test": ShallowRule(_BY_NEGATION, 0.63),
     "zebralogic_mc": ShallowRule("pick the option that the clues mention least", 0.94),
+    "logic_fallacies": ShallowRule("always answer Uncertain", 0.67),
     "mathgap_partwhole": ShallowRule("add up all the numbers", 1.0),
 }

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -70,7 +71,16 @@ def released(request, tmp_path):
     return tmp_path / "released"
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _no_stand_in_left():
+    """TRL would take the stand-in for an installed vLLM."""
+    yield
+    if "vllm" in sys.modules and sys.modules["vllm"].__spec__.loader is None:
+        for name in [name for name in sys.modules if name.partition(".")[0] == "vllm"]:
+            del sys.modules[name]
+
+
 def pytest_collection_modifyitems(items):
     """The slowest files go first, so that no worker is left alone with one at the end."""
-    slow = ("test_installation.py", "test_docs.py", "test_real_models.py", "test_journal.py")
+    slow = ("test_installation.py", "test_docs.py", "test_real_models.py", "test_every_level.py")
     items.sort(key=lambda item: item.path.name not in slow)

@@ -238,7 +238,7 @@ def test_a_damaged_journal_is_named_and_left_alone(tmp_path, damage):
 )
 def test_another_format_is_refused(tmp_path, pragma, complaint):
     with Journal(tmp_path), closing(sqlite3.connect(tmp_path / "journal.sqlite")) as db:
-        db.execute(f"PRAGMA {pragma} = 3")
+        db.execute(f"PRAGMA {pragma} = 4")
     with pytest.raises(LogicError, match=complaint):
         Journal(tmp_path)
 

@@ -87,7 +87,7 @@ def test_the_journal_resumes_every_run(released, folders, data, no_request, capl
         output = run(
             "local-chat-completions",
             ",".join(saved["configs"]),
-            {"samples": 2, "rounds": 1, "journal": str(released / "journal")},
+            {"samples": 2, "rounds": 1, "generator": 1, "journal": str(released / "journal")},
             model_args=saved["config"]["model_args"],
             apply_chat_template=True,
             limit=4,

@@ -1,7 +1,7 @@
 """A worked solution: an outcome for what can happen, and a refutation for what cannot."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from lm_eval_tasks.generators.ar_lsat.program import LETTERS
 from lm_eval_tasks.generators.ar_lsat.propagation import Claim, Propagator, Step, slots_in
@@ -28,6 +28,10 @@ def worked_solution(writer: Writer, question: Question, right: int) -> str:
     return "\n".join([opening, *lines, f"The correct option is: {LETTERS[right]}"])
 
 
+def _untold(words: str) -> list[str]:
+    return [f"Trying every case gives no outcome in which {words}."]
+
+
 class _Solver:
     def __init__(self, writer: Writer, question: Question, right: int) -> None:
         self._writer, self._question, self._right = writer, question, right
@@ -43,7 +47,9 @@ class _Solver:
             return self._extreme(question)
         if isinstance(question, CompleteList):
             return self._complete_list(question)
-        return (line for at in range(len(LETTERS)) for line in self._option(at))
+        told = [self._option(at) for at in range(len(LETTERS))]
+        rest = [] if told[self._right] else [f"That leaves only {LETTERS[self._right]}."]
+        return chain(*told, rest)
 
     def _option(self, at: int) -> list[str]:
         question, letter, right = self._question, LETTERS[at], at == self._right
@@ -85,7 +91,7 @@ class _Solver:
             if outcome := self._outcome(statement.holds):
                 yield f"{words} in this allowed outcome: {outcome}."
             else:
-                yield from self._refuted(Claim.all_of([statement]), words)
+                yield from self._refuted(Claim.all_of([statement]), words) or _untold(words)
                 yield f"{self._writer.names[person]} does not belong on the list."
 
     def _extreme(self, question: Extreme) -> Iterator[str]:
@@ -103,7 +109,7 @@ class _Solver:
             further = f"the number is {'larger' if greatest else 'smaller'}" * (least <= len(of))
         yield f"{reached} in this allowed outcome: {outcome}."
         if further:
-            yield from self._refuted(beyond, further)
+            yield from self._refuted(beyond, further) or _untold(further)
         yield "No outcome goes beyond that."
 
     def _outcome(self, wanted: Callable[[Arrangement], bool]) -> str | None:
@@ -128,7 +134,8 @@ class _Solver:
             steps = list(run)
             if found := {s.person: s.domain for s in steps if s.person is not None}:
                 facts = "; ".join(self._is(*item) for item in found.items())
-                sentences.append(f"{capitalized(self._reason(steps[0]))} {facts}.")
+                if opening != f"Suppose that {facts}.":
+                    sentences.append(f"{capitalized(self._reason(steps[0]))} {facts}.")
             if steps[-1].person is None:
                 sentences.append(f"But then {self._contradiction(steps[-1])}.")
         yield indent + " ".join(sentences)
@@ -174,7 +181,7 @@ class _Solver:
             word
             for run in runs
             for word in (
-                [f"{writer.slot(run[0])} to {writer.slot(run[-1])}"]
+                [f"somewhere from {writer.slot(run[0])} to {writer.slot(run[-1])}"]
                 if len(run) > 2
                 else map(writer.slot, run)
             )

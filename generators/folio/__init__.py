@@ -102,7 +102,8 @@ def _trace(
         lines.insert(0, f"There is at least one {subject}. Take any one.")
     for number, (premises, reason, end) in enumerate(proof, 1):
         quoted = " ".join(f'"{premise.text}"' for premise in premises)
-        words = [quoted, reason.format(it=it), f"{'Hence' if reason else 'So'} {it} {end.text}."]
+        why = reason.format(it=it, end=end.text)
+        words = [quoted, why, f"{'Hence' if reason else 'So'} {it} {end.text}."]
         lines.append(f"Step {number}: {' '.join(filter(None, words))}")
     verdict = ("true", "false", "uncertain")[label]
     if label == three_way.UNDECIDED:

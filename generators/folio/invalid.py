@@ -206,7 +206,10 @@ def _reason(move: Move, made: Sequence[Literal], relation: str) -> str:
     if move is Writer.either_way:
         return f"One of these applies whether or not {{it}} {made[0].singular}."
     if move is Writer.detour:
-        return f"The first leaves one alternative: {{it}} {made[0].text}. Then the second applies."
+        case = made[0].text
+        return (
+            f"By the first, {{it}} {{end}} or {case}. If {{it}} {case}, the second gives the same."
+        )
     if move is Writer.cases:
         return f"So {{it}} {made[0].text} or {made[1].text}, and both cases lead to the same."
     if move is Writer.witness:

@@ -96,7 +96,9 @@ def _zeroeval(saved: Run, result: Result, output: Path) -> None:
 def _publish(results: Sequence[Result], arguments: Namespace) -> None:
     output = arguments.output
     if arguments.format == "model-card":
-        model_card.write(results, output)
+        named, model = model_card.write(results, output), results[0].model
+        if named.rpartition("/")[2] != model.rpartition("/")[2]:
+            warn([f"the results of {model} now stand under the card's own name, {named}"])
         paths = [output] * len(results)
     elif arguments.format == "inspect":
         paths = [inspect_log.write(result, output) for result in results]

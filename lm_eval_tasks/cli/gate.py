@@ -3,7 +3,7 @@
 import json
 import textwrap
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lm_eval_tasks.cli.rescore import RUN_HELP, task_names
@@ -13,7 +13,7 @@ from lm_eval_tasks.reports.model.gate import BASELINE, CANDIDATE, Check, Gate, g
 from lm_eval_tasks.reports.sections import summary
 from lm_eval_tasks.reports.tables import Table, counted, interval, listed, number
 from lm_eval_tasks.runs.finding import find_run
-from lm_eval_tasks.stats.gate import MAX_GROWTH
+from lm_eval_tasks.stats.gate import MAX_PROBLEMS
 
 STATUS = {"pass": 0, "fail": 1, "undecided": 3}
 
@@ -92,6 +92,8 @@ def _paragraphs(gate: Gate, models: dict[str, str]) -> Iterator[str]:
     ]
     header = ["", BASELINE, CANDIDATE, "difference", "fixed", "regressed", "verdict"]
     legend = "Percentages. The difference is the candidate's, and each of its bounds is 95% sure."
+    if gate.comparison.overall.repeats_problems:
+        legend += "\nA problem is fixed or regressed once for each task that asks it."
     yield f"{as_table(Table('', header, rows))}\n{legend}"
     yield "\n".join(textwrap.fill(f"! {flag}", WIDTH) for flag in summary.warnings(gate.comparison))
     said = f"{gate.verdict.upper()}: {' '.join(_reasons(gate))}"
@@ -113,17 +115,20 @@ def _reasons(gate: Gate) -> Iterator[str]:
     else:
         yield f"The candidate may or may not have lost {margin} on {listed(names)}."
         if gate.more_problems is None:
-            yield f"It is so near the margin that {MAX_GROWTH:,} times the problems would not tell."
+            yield f"It is so near the margin that {MAX_PROBLEMS:,} problems would not tell."
             return
         yield f"If the difference holds, about {gate.more_problems:,} more problems would decide."
-        ways = (_way(task, given) for task, given in gate.settings())
-        yield f"Run both models again: {'; '.join(ways)}."
+        yield f"Run both models again: {'; '.join(_ways(dict(gate.settings())))}."
 
 
-def _way(task: str, given: dict[str, int | None]) -> str:
-    if "count" in given:
-        no_limit = " and no --limit" * ("limit" in given)
-        return f"{task} with --metadata logic.tasks.{task}.count={given['count']}{no_limit}"
-    if given:
-        return f"{task} with --limit {given['limit']}"
-    return f"{task} has too few, so add a generated task, whose setting count gives any number"
+def _ways(settings: Mapping[str, Mapping[str, int | None]]) -> Iterator[str]:
+    """A run has one --limit for all its tasks."""
+    limits = [given["limit"] for given in settings.values() if "limit" in given]
+    if limits:
+        is_enough = len(limits) == len(settings) and None not in limits
+        yield f"with --limit {max(filter(None, limits))}" if is_enough else "with no --limit"
+    for task, given in settings.items():
+        if "count" in given:
+            yield f"{task} with --metadata logic.tasks.{task}.count={given['count']}"
+        elif not given:
+            yield f"{task} has too few, so add a generated task, whose count gives any number"

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from statistics import fmean
 from typing import Any
 
-from lm_eval_tasks.benchmarks.abilities import Explained
+from lm_eval_tasks.benchmarks.abilities import Explained, Scalable
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.accounting import grade_logged, logged_metrics, with_ending
@@ -133,6 +133,9 @@ class GradedTask:
                     now = pool(g.attempts[at].scores[name] for g in self.grades.values()) or 0
                     if not math.isclose(then, now, abs_tol=1e-9):
                         yield f"{name} is {now:.4f} when graded again, but was saved as {then:.4f}"
+        benchmark = self.saved.method.benchmark
+        if not isinstance(benchmark, Scalable) and "sizes" in self.saved.chosen_settings:
+            yield f"only the sizes {', '.join(benchmark.options.sizes)} of the published puzzles"
         if len(self.grades) < self.saved.available:
             yield f"{PARTIAL}, of {len(self.grades):,} of {self.saved.available:,} problems"
 

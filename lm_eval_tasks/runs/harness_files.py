@@ -19,6 +19,7 @@ from lm_eval_tasks.runs.jsonfiles import read_json_lines, shaped
 from lm_eval_tasks.runs.saved import (
     EXAMPLES,
     SYSTEM_INSTRUCTION,
+    Doubt,
     Group,
     Origin,
     Run,
@@ -250,9 +251,11 @@ def _notes(metadata: _Metadata) -> Iterator[str]:
     if not_asked := metadata.replies.get("not_asked"):
         yield f"{not_asked} follow-up prompts did not fit the context and were not sent"
     if cut := metadata.replies.get("prompt_cut"):
-        yield f"the server seems to have cut {cut} prompts short"
+        yield Doubt(f"the server seems to have cut {cut} prompts short")
     if silent := metadata.replies.get("only_thinking"):
-        yield f"{silent} replies have nothing after their thinking: check the server's parser"
+        yield Doubt(
+            f"{silent} replies have nothing after their thinking: check the server's parser"
+        )
     if over := metadata.replies.get("over_budget"):
         yield f"{over} replies are longer than the token budget, which the server did not keep to"
     if dropped := [name for name, new in metadata.changed_parameters.items() if new is None]:

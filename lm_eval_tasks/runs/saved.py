@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,17 @@ from lm_eval_tasks.benchmarks.base import Benchmark
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.methods.base import Method
+from lm_eval_tasks.recipe import build_method, settings_in_force
 from lm_eval_tasks.scorers.replies import Ending
+from lm_eval_tasks.settings import Settings
 
 SYSTEM_INSTRUCTION = "system instruction of the prompts"
 EXAMPLES = "number of examples in the prompts"
 """Keys of `SavedTask.terms`."""
+
+
+class Doubt(str):
+    """A note or a flag that says that runs may not have had the same test."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,13 @@ class SavedTask:
     repeats: Sequence["SavedTask"] = ()
     """The same with other sampling seeds, to be averaged with it."""
     origin: Origin | None = None
+
+    @cached_property
+    def chosen_settings(self) -> dict[str, Any]:
+        """Those that are not the defaults of its recipe. Own problems and prompts have labels."""
+        usual = settings_in_force(build_method(self.recipe, Settings()))
+        own = settings_in_force(self.method)
+        return {key: value for key, value in own.items() if usual.get(key, value) != value}
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from scipy import optimize, special
 from lm_eval_tasks.stats.intervals import ALPHA, Estimate
 
 Verdict = Literal["pass", "fail", "undecided"]
-MAX_GROWTH = 1000
+MAX_PROBLEMS = 1_000_000
 _Z = float(special.ndtri(1 - ALPHA))
 _NO_VARIANCE = 1e-16
 _Vector = NDArray[np.float64]
@@ -62,9 +62,10 @@ def growth(benchmarks: Sequence[Gaps], margin: float) -> float | None:
     def room(factor: float) -> float:
         return lower_bound([gaps.grown(factor) for gaps in benchmarks]) + margin
 
-    if room(MAX_GROWTH) <= 0:
+    most = max(1.0, MAX_PROBLEMS / math.fsum(gaps.counts.sum() for gaps in benchmarks))
+    if room(most) <= 0:
         return None
-    return 1.0 if room(1) > 0 else float(optimize.brentq(room, 1, MAX_GROWTH, rtol=1e-4))
+    return 1.0 if room(1) > 0 else float(optimize.brentq(room, 1, most, rtol=1e-4))
 
 
 def lower_bound(benchmarks: Sequence[Gaps]) -> float:
@@ -87,7 +88,7 @@ def lower_bound(benchmarks: Sequence[Gaps]) -> float:
 
 def _if_only_lost(benchmarks: Sequence[Gaps]) -> float:
     """Clopper and Pearson's bound. With so skewed a count the score test passes up to 7%."""
-    size = 1 / math.fsum(gaps.counts.sum() * gaps.reach**2 for gaps in benchmarks)
+    size = 1 / max(gaps.reach for gaps in benchmarks)  # all may be lost where they weigh most
     lost = -_total(benchmarks) * size
     return -float(special.betaincinv(lost + 1, size - lost, 1 - ALPHA)) if lost < size else -1.0
 

@@ -38,6 +38,8 @@ class Column(NamedTuple):
     """Whether each problem is right or wrong."""
     bounded: bool
     """Whether each score is between 0 and 1, unlike a count of tokens."""
+    signed: bool = False
+    """Whether it is a difference of shares, from -1 to 1."""
 
     @classmethod
     def of(cls, scores: Sequence[Score], clusters: Clusters = None) -> "Column | None":
@@ -50,7 +52,7 @@ class Column(NamedTuple):
         if not weights.any():
             return None
         if Half in kinds:  # a difference, even where it happens to be all 0 or 1
-            column = cls(values, weights, binary=False, bounded=False)
+            column = cls(values, weights, binary=False, bounded=False, signed=True)
             return column if clusters is None else column.summed(numbered(clusters))
         binary = bool(np.isin(values, (0, 1)).all() and np.isin(weights, (0, 1)).all())
         bounded = bool(((values >= 0) & (values <= weights)).all())
@@ -80,7 +82,7 @@ class Column(NamedTuple):
         value, units = self.value, int(np.count_nonzero(self.weights))
         variance = cluster_variance(self.residuals, units)
         if not self.bounded:
-            return t_interval(value, math.sqrt(variance), units - 1, math.inf)
+            return t_interval(value, math.sqrt(variance), units - 1, 1 if self.signed else math.inf)
         if not variance or (self.binary and units == self.weight):
             return wilson(value, units)
         size = value * (1 - value) / variance

@@ -13,6 +13,8 @@ from lm_eval_tasks.runs.finding import runs_at
 from lm_eval_tasks.runs.jsonfiles import read_json, shaped
 from lm_eval_tasks.runs.markers import FinishedMarker
 from lm_eval_tasks.runs.saved import Run
+from lm_eval_tasks.secrets import without_login
+from lm_eval_tasks.sweeps.checkpoints import location
 from lm_eval_tasks.textfiles import writing
 
 ASIDE = ".attempts"
@@ -73,6 +75,16 @@ class Folder:
     def source(self) -> Source | None:
         path = self.work / "source.json"
         return shaped(Source, read_json(path), str(path)) if path.is_file() else None
+
+    def claim(self, checkpoint: str) -> Source:
+        """Note whose it is, unless that is known."""
+        source = Source(
+            checkpoint=without_login(checkpoint), location=without_login(location(checkpoint))
+        )
+        if not (self.source or self.marker):
+            self.work.mkdir(parents=True, exist_ok=True)
+            self.record(source)
+        return source
 
     def record(self, source: Source) -> None:
         with writing(self.work / "source.json") as file:

@@ -16,6 +16,7 @@ PLACEHOLDER = "@checkpoint"
 _TAKES_A_MODEL_NAME = re.compile("completions|chat|anthropic|litellm|gguf|ggml")
 _HUB_REVISION = re.compile(r"([^@/]+/[^@/]+)@([^@]+)")
 _ADAPTER_CONFIG, _TOKENIZER_CONFIG = "adapter_config.json", "tokenizer_config.json"
+_SHARD = re.compile(r"(.+-)\d{5}(-of-(\d{5})\.\w+)")
 _VLLM_RANKS = (16, 32, 64, 128, 256, 320, 512)  # it takes no others, and 16 by default
 _LONGEST_HEADER = 10**8  # of a safetensors file, by its specification
 
@@ -85,6 +86,10 @@ def unfinished(checkpoint: str) -> str | None:
         for file in files:
             if not _is_whole(file):
                 return f"{file.name} is cut off"
+            if shard := _SHARD.fullmatch(file.name):  # the index is written last
+                count = sum(name.startswith(shard[1]) and shard[2] in name for name in names)
+                if count < int(shard[3]):
+                    return f"it has {count} of {int(shard[3])} shards"
             if file.name.endswith(".index.json"):
                 shards = set(read_json(file).get("weight_map", {}).values())
                 if lacking := shards - names:

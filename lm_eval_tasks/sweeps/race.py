@@ -73,6 +73,7 @@ class Race(Plan):
         return waiting[next_to_run([entry.name for entry in self.entries], waiting, leader)]
 
     def take(self, entry: Entry) -> None:
+        entry.folder.claim(entry.checkpoint)  # or an interruption would withdraw it
         name, stored = entry.name, None if entry.failure else entry.stored
         if name not in self._taken or self._taken[name] is not stored:
             self._taken[name] = stored

@@ -1,6 +1,7 @@
 """The report and the curves of an output folder, from all that it holds."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,11 @@ from lm_eval_tasks.errors import LogicError, excerpt
 from lm_eval_tasks.reports.model.comparison import Comparison
 from lm_eval_tasks.reports.model.curve import curve_point
 from lm_eval_tasks.reports.sections.race import compare_with_races
-from lm_eval_tasks.runs.checkpoints import in_step_order, total_steps
+from lm_eval_tasks.runs.checkpoints import in_step_order, step_of, trainings
 from lm_eval_tasks.runs.finding import labelled
 from lm_eval_tasks.runs.race_record import RaceRecord
 from lm_eval_tasks.runs.saved import Run
+from lm_eval_tasks.secrets import without_login
 from lm_eval_tasks.sweeps.entries import Entries
 from lm_eval_tasks.sweeps.folder import Folder, Stored
 from lm_eval_tasks.sweeps.trackers import TRACKERS, Tracker
@@ -45,6 +47,7 @@ class Results:
         stale = [e.name for e in self._entries if e.name in stored and e.name not in current]
         older = [f"The row of {name} is of an earlier run of it." for name in stale]
         try:
+            self._check_conditions(stored, current)
             return compare_with_races(_runs(stored), notes=[*notes, *older])
         except LogicError as error:
             why = str(error)
@@ -55,24 +58,44 @@ class Results:
             _runs(own), intersect=True, notes=[*notes, *left_out * (len(own) < len(stored))]
         )
 
+    def _check_conditions(self, stored: Mapping[str, Stored], current: Set[str]) -> None:
+        """A trial with a small budget would lose to the same weights."""
+        wanted = {t: own.conditions for n in current for t, own in stored[n].run.tasks.items()}
+        for name in filter(self._has_other_options, stored.keys() - current):
+            for task, own in stored[name].run.tasks.items():
+                then, now = own.conditions, wanted.get(task, own.conditions)
+                if odd := sorted(key for key in {*then, *now} if then.get(key) != now.get(key)):
+                    raise LogicError(f"{task}: {name} was run with another {', '.join(odd)}")
+
+    def _has_other_options(self, name: str) -> bool:
+        source = Folder(self._output / name).source
+        return source is not None and not self._entries.has_terms(source.terms)
+
     def log_curves(self) -> None:
         """A dropped checkpoint has no full score, so a race adds a curve on its first problems."""
         if not self._trackers:
             return
-        stored = {
-            name: own
-            for name, own in self._stored().items()
-            if (source := Folder(self._output / name).source) is None
-            or self._entries.has_terms(source.terms)
-        }
+        stored = {n: own for n, own in self._stored().items() if not self._has_other_options(n)}
         race = RaceRecord.read(self._output)
-        for (name, own), step in zip(stored.items(), _steps(stored), strict=True):
+        for prefix, step, name in self._places(stored):
+            own = stored[name]
             point = {} if own.problems else self._point(own.run)
             if race and (entrant := race.entrants.get(name)) and entrant.scores:
                 point = point | {f"overall_on_{race.stages[0]}": entrant.scores[0]}
-            if step is not None:
-                named = {f"logic/{key}": value for key, value in point.items()}
-                self._tell(lambda tracker: tracker.log(step, named))  # noqa: B023 (called at once)
+            named = {f"{prefix}/{key}": value for key, value in point.items()}
+            self._tell(lambda tracker: tracker.log(step, named))  # noqa: B023 (called at once)
+
+    def _places(self, stored: Mapping[str, Stored]) -> Iterator[tuple[str, int, str]]:
+        """Each result's curve and step, which must not depend on what has finished so far."""
+        named = {entry.name: without_login(entry.checkpoint) for entry in self._entries}
+        found = trainings({name: own.run.model for name, own in stored.items()} | named)
+        first, *later = [*named] or [""]
+        is_base = later and [name for name in named if step_of(named[name]) is None] == [first]
+        for training, names in found.items():
+            own = "/" + re.sub(r"[^\w./-]", "_", training.rstrip("*-_=")).strip("./")
+            for step, name in ({0: first} | names if is_base else names).items():
+                if name in stored:
+                    yield "logic" + own * (len(found) > 1), step, name
 
     def _point(self, run: Run) -> dict[str, float]:
         if run.files[0] not in self._points:
@@ -101,11 +124,3 @@ class Results:
 
 def _runs(stored: Mapping[str, Stored]) -> list[Run]:
     return labelled([own.run for own in stored.values()])
-
-
-def _steps(stored: Mapping[str, Stored]) -> list[int | None]:
-    """A single model without a step that comes first, as a base model does, stands at step 0."""
-    steps = total_steps([own.run.model for own in stored.values()])
-    if steps.count(None) == 1 and steps[0] is None and 0 not in steps:
-        return [0, *steps[1:]]
-    return steps

@@ -10,6 +10,7 @@ from lm_eval_tasks.runs.assignment import RaceEntry
 from lm_eval_tasks.sweeps.display import Display
 from lm_eval_tasks.sweeps.entries import Entries, Entry
 from lm_eval_tasks.sweeps.folder import Stored
+from lm_eval_tasks.sweeps.layouts import written_files
 from lm_eval_tasks.sweeps.slots import Slot
 from lm_eval_tasks.sweeps.sweep import Sweep
 from lm_eval_tasks.weights import changed_files
@@ -173,7 +174,7 @@ class Scheduler:
         for tries_left in reversed(range(_TRIES)):
             if entry.is_gone:
                 return None
-            stats = {}
+            stats, files = {}, entry.files and written_files(entry.checkpoint)
             try:
                 fingerprint = self._sweep.fingerprint(entry.checkpoint)
                 stats = dict(fingerprint.stats)
@@ -194,7 +195,8 @@ class Scheduler:
             except (LogicError, OSError):
                 if entry.is_gone:
                     return None
-                if not (tries_left and changed_files(stats)):
+                has_more = files and written_files(entry.checkpoint) != files
+                if not (tries_left and (has_more or changed_files(stats))):
                     raise
             self._say(entry, "its files have changed, so it starts again")
         return None

@@ -14,10 +14,9 @@ from lm_eval_tasks.digests import digest_of
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.runs.assignment import Assignment, RaceEntry
 from lm_eval_tasks.runs.markers import FinishedMarker
-from lm_eval_tasks.secrets import for_digest, redact, secrets_in, without_login
+from lm_eval_tasks.secrets import for_digest, redact, secrets_in
 from lm_eval_tasks.sweeps import guard, layouts
-from lm_eval_tasks.sweeps.checkpoints import location
-from lm_eval_tasks.sweeps.folder import Folder, Source, Stored, whole_run
+from lm_eval_tasks.sweeps.folder import Folder, Stored, whole_run
 from lm_eval_tasks.sweeps.passed_on import PassedOn
 from lm_eval_tasks.sweeps.scrubbing import scrub
 from lm_eval_tasks.sweeps.slots import Slot
@@ -110,11 +109,7 @@ class Sweep:
         """`hear` gets each line of the output, and says whether to leave it out of the log."""
         shutil.rmtree(folder.draft, ignore_errors=True)
         folder.draft.mkdir(parents=True)
-        source = Source(
-            checkpoint=without_login(checkpoint), location=without_login(location(checkpoint))
-        )
-        if not folder.source:
-            folder.record(source)
+        source = folder.claim(checkpoint)
         assignment = Assignment(
             hashes=dict(self.hashes.known),
             stats=dict(fingerprint.stats),

@@ -18,7 +18,8 @@ MINUS = r"(?<![A-Za-z\d)\]-])(?<![\d)] )-"
 NUMBER = re.compile(rf"(?P<minus>{MINUS})?(?P<digits>{UNSIGNED})(?:/(?P<over>\d+)(?!\.?\d))?")
 # What makes a number a part of a formula with another value. Terms of a sum are left out: a worked
 # solution that is cut off may end on one, and the paper counts it.
-_FUNCTION = rf"\b(?:{FUNCTIONS})(?:_\w+)?"
+# "Log" and "tan" are also words.
+_FUNCTION = rf"(?:\\(?:{FUNCTIONS})|\b(?:sqrt|ln|(?:{FUNCTIONS})(?=[_(])))(?:_\w+)?"
 _FORMULA_BEFORE = re.compile(
     rf"""(?: [±∓≠≤≥√∛^] | \+/?- | plus\ or\ minus | {_FUNCTION} | [\w)]\ ?\* | (?:[\d)π]|\\pi)\ ?/ )
         \ ? (?:\([^()]*)? \Z

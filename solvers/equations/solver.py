@@ -22,6 +22,7 @@ from lm_eval_tasks.solvers.programs.verdict import Line, NoVerdict, Verdict, sho
 _UPDATE = re.compile(r"([^=]*[^= ]) ?([-+*/])=([^=]+)")
 _NUMBER_FIRST = re.compile(r"(\d+) (?:- )?[^\W\d]")
 _NUMBER_LAST = re.compile(r"(?<=[\w)\]%'|])(?<!abs)(?<!sum)( ?)[(\[](\d+)[)\]]$")
+_NUMBER_AFTER_DASH = re.compile(r"- ?[(\[](\d+)[)\]]$")
 _LABEL_OR_FACTOR = "these numbers may count the lines or belong to the equations. Number no line."
 _NAMED = 5
 
@@ -104,6 +105,9 @@ def _unnumbered(lines: Sequence[Line]) -> list[Line]:
     opening = [match[1] for line in lines if (match := _NUMBER_FIRST.match(line.code))]
     if len(opening) == len(lines) > 1 and _count_up(opening):
         raise NoVerdict("syntax", _LABEL_OR_FACTOR, lines)
+    dashed = {line: match[1] for line in lines if (match := _NUMBER_AFTER_DASH.search(line.code))}
+    if len(dashed) > 1 and _count_up([*dashed.values()]):
+        raise NoVerdict("syntax", _LABEL_OR_FACTOR, dashed)
     ends = {line: match for line in lines if (match := _NUMBER_LAST.search(line.code))}
     bare = {line: line.code[: match.start()] for line, match in ends.items()}
     quantities = quantities_in(bare.get(line, line.code) for line in lines)

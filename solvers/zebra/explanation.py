@@ -88,9 +88,10 @@ class _Prover:
             return Step(clues, found, tried, chain_to_contradiction(self._knowledge, tried, clues))
         value = tried[0]
         left = (h for h in houses_in(open_[value]) if self._core((value, h), clues) is None)
-        return Step(
-            clues, {value: sum(1 << house for house in left)}, with_elimination=len(clues) == 1
-        )
+        cited = (self._puzzle.clues[at] for at in clues)
+        named = any(value in (c.first, None if c.form.names_house else c.second) for c in cited)
+        found = {value: sum(1 << house for house in left)}
+        return Step(clues, found, with_elimination=len(clues) == 1 or not named)
 
     def _irreducible(self, tried: tuple[int, int], clues: tuple[int, ...]) -> tuple[int, ...]:
         for clue in clues:

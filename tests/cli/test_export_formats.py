@@ -190,3 +190,20 @@ def test_paths_and_addresses_are_left_out_and_public_names_kept():
         "llama3:8b": "llama3:8b",
     }
     assert {name: public_name(name) for name in names} == names
+
+
+def test_a_subset_says_so_and_replaces_no_other_result(data, tmp_path, capsys):
+    for name, logic in {"usual": {}, "easy": {"sizes": ["2x2"]}}.items():
+        save(tmp_path / name, f"org/{name}", lambda _: "No.", "zebralogic", logic, limit=2)
+        said = exported(capsys, tmp_path / name, "model-card", tmp_path / "README.md")
+    assert "only the sizes 2x2" in said.err and "card's own name, org/usual" in said.err
+    text = (tmp_path / "README.md").read_text()
+    assert "| 2 of 1,000 problems, greedy" in text and "| 2 of 40 problems, sizes 2x2" in text
+
+
+def test_paths_hide_under_other_keys_and_names():
+    given = {"chat_template": "/home/ada/t.jinja", "model": "outputs/secret/checkpoint-500"}
+    assert public(given) == dict.fromkeys(given, FILL_IN)
+    given = {"chat_template": "{{ a }}\\n", "model": "accounts/fireworks/models/qwen3"}
+    assert public(given) == given
+    assert public_name("/home/ada@example.org/models/best") == "best"

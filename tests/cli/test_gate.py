@@ -5,12 +5,14 @@ import math
 import numpy as np
 import pyarrow.parquet
 import pytest
+from scipy.stats import binom
 
 from lm_eval_tasks.stats import gate
 from perf import gate as simulated
 from perf._runs import Model, write_runs
-from tests.runs.saving import compared, only, printed, refusal, save, solver
+from tests.runs.saving import compared, edit_results, only, printed, refusal, save, solver
 from tests.support.runs import FEW
+from tests.support.servers import model_server
 
 TASK = "mathgap_transfer"
 
@@ -125,3 +127,36 @@ def test_a_reply_stays_text_in_a_spreadsheet(tmp_path, capsys):
     printed(capsys, "compare", tmp_path / "run", "--problems", tmp_path / "rows.csv")
     with (tmp_path / "rows.csv").open(newline="") as file:
         assert {row["reply"] for row in csv.DictReader(file)} == {"'=1+1\nnext"}
+
+
+def test_a_candidate_that_got_the_baselines_replies_from_the_journal_does_not_pass(
+    tmp_path, capsys
+):
+    with model_server(lambda _: "It is 7.") as server:
+        for name, more in {"old": {}, "new": {}, "named": {"model_id": "new"}}.items():
+            logic = {"levels": [1], "count": 10, "journal": str(tmp_path / "journal"), **more}
+            chat = "local-chat-completions"
+            save(tmp_path / name, None, chat, TASK, logic, server.chat, apply_chat_template=True)
+    found = verdict(capsys, tmp_path / "old", tmp_path / "new", "--margin=50", status=3)
+    assert "give each its own model_id" in found["reason"]
+    verdict(capsys, tmp_path / "old", tmp_path / "named", "--margin=50", status=0)
+
+
+def test_a_baseline_whose_prompts_were_cut_is_no_baseline(tmp_path, capsys):
+    write_runs(tmp_path, [Model("old", 0), Model("new", 3)], [TASK], 60)
+    runs = tmp_path / "old-0", tmp_path / "new-0"
+    verdict(capsys, *runs, status=0)
+    edit_results(
+        runs[0], lambda r: r["configs"][TASK]["metadata"].update(replies={"prompt_cut": 9})
+    )
+    assert "cut 9 prompts short" in verdict(capsys, *runs, status=3)["reason"]
+
+
+@pytest.mark.parametrize(("small", "margin"), [(134, 0.01), (67, 0.02), (25, 0.05)])
+def test_losses_that_all_fall_on_a_small_benchmark_pass_at_most_5_percent(small, margin):
+    def passes(lost):
+        halved = (own._replace(values=own.values / 2, reach=own.reach / 2) for own in lost)
+        return gate.lower_bound(list(halved)) > -margin
+
+    passing = [k for k in range(9) if passes(gaps(k, 0, small) + gaps(0, 0, 1000))]
+    assert binom.pmf(passing, small, 2 * margin).sum() <= 0.05

@@ -18,7 +18,7 @@ def test_another_process_writes_the_tasks_problems(dataset):
     command = [BIN / "lm-eval-logic", "generate", dataset, "--levels", "5-6,8", "--count", 2]
     printed = execute([*command, "--seed", 7], env={"PYTHONHASHSEED": "1"}).stdout
     rows = list(map(json.loads, printed.splitlines()))
-    assert list(rows[0]) == KEYS + ["reasoning_trace"] * (dataset == "proofwriter")
+    assert list(rows[0]) == [*KEYS, "reasoning_trace"]
     task = run(lambda _: "A", f"{dataset}_generated", {"levels": [5, 6, 8], "count": 2, "seed": 7})
     assert rows == [{key: sample["doc"][key] for key in rows[0]} for sample in task.samples]
 

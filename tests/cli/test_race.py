@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -149,6 +150,23 @@ def test_an_interrupted_race_can_be_read_and_resumed(race, server, capfd, monkey
     race(*field)
     assert report(capfd, "out") == whole
     assert len(server.payloads) == needed
+
+
+def test_entrants_that_had_not_started_stay_in_an_interrupted_race(race, capfd, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Slot, "execute", Mock(side_effect=KeyboardInterrupt))
+        race(*FIELD[1:], "--limit", 16, status=130)
+    race(FIELD[0], "--limit", 16)
+    assert len(report(capfd, "out")["race"]["runs"]) == 4
+
+
+@pytest.mark.parametrize("checkpoint", ["run/step-5", "run/step-6"], ids=["dropped", "new"])
+def test_a_plain_sweep_into_a_race_is_ranked_with_its_winner(race, server, capfd, checkpoint):
+    race("run/step-5", "run/step-7", "run/step-90")
+    printed(capfd, "sweep", checkpoint, "--tasks", "mine.yaml", "-o", "out", *server.options)
+    found = report(capfd, "out")
+    assert [*found["overall"]["scores"]] == ["step-90", Path(checkpoint).name]
+    assert found["overall"]["problems"] == found["race"]["stages"][-1]
 
 
 def test_a_failed_checkpoint_is_not_called_worse_and_gets_another_try(race, server, capfd):

@@ -43,8 +43,9 @@ def family(*patterns):
 # Facts about the models, from TRL's notes on each template.
 BY_DEFAULT = family(
     "deepseek_r1.*", "deepseekv3(_v2)?", "deepseekv4.*", "glm.*", "gptoss", "inkling", "laguna_v4",
-    "lfm2_2_5_v3", "mistral_large_4.*", "muse.*", "nemotron_3.*", "olmo3_think.*", "qwen3(_v2)?",
-    "qwen3_5_think", "qwen3_[68].*", "qwen3_thinking.*",
+    "lfm2_2_5_v[35]", "lfm3.*", "minicpm5", "mistral_large_4.*", "muse.*", "nemotron_3.*",
+    "olmo3_think.*", "qwen3(_v2)?", "qwen3_5_think", "qwen3_[68].*", "qwen3_thinking.*",
+    "smollm3.*",
 )  # fmt: skip
 ON_REQUEST = {
     **dict.fromkeys(

@@ -1,6 +1,6 @@
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 
 import pytest
 from hypothesis import given, settings
@@ -43,7 +43,11 @@ def check_against_text(problem):
 
     trace = problem["reasoning_trace"]
     facts = [sentence for sentence in sentences(trace) if "=" not in sentence]
-    assert sorted(facts) == sorted(reading.problem.sentences[place] for place in solution.needed)
+    needed = [reading.problem.sentences[place] for place in solution.needed]
+    untimed = partial(re.compile("^(Then|Next,|After that,|Earlier,) ").sub, "")
+    assert sorted(map(untimed, facts)) == sorted(map(untimed, needed))
+    assert trace.count("Earlier, ") == len(re.findall(r"Earlier, [^.]+\. So before that", trace))
+    assert trace.count("Earlier, ") == trace.count("So before that")
     assert [equation.holds for equation in read_equations(trace)] == [True] * problem["level"]
     assert grade_number(trace, problem).scores["acc_lenient"] == 1
     return reading, solution
@@ -96,7 +100,7 @@ def test_any_settings_give_a_problem_with_its_one_answer(level, style, seed, ind
 
 def test_a_proof_with_full_names_is_solved_again_and_the_longest_by_its_program():
     problem = generate_problem("mixed", 120)
-    assert re.match("[A-Z][a-z]+ [A-Z]", problem["problem"])
+    assert re.search("time. [A-Z][a-z]+ [A-Z]", problem["problem"])
     check_against_text(problem)
     longest = generate_problem("mixed", MAX_STEPS)
     assert run_equations(longest["program"]).answer == str(longest["answer"])

@@ -1,7 +1,7 @@
 """Given the same replies, every back end gives the same scores."""
 
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from functools import cache
 from itertools import count
 
@@ -125,8 +125,11 @@ def test_solver_loop(connect, name):
 
 
 @pytest.mark.parametrize("name", BACK_ENDS)
-def test_null_content_is_no_answer(connect, name):
-    assert scores(connect(name, lambda _: None), TASK, "no_answer") == [1]
+def test_no_content_is_no_answer_from_an_engine_and_a_fault_from_a_server(connect, name):
+    with (
+        pytest.raises(LogicError, match="no text and no tokens") if name in APIS else nullcontext()
+    ):
+        assert scores(connect(name, lambda _: None), TASK, "no_answer") == [1]
 
 
 @pytest.mark.parametrize("name", BACK_ENDS)
@@ -201,7 +204,7 @@ def test_429_and_500_are_retried_and_a_lasting_failure_stops_the_run(connect, na
 
 
 @pytest.mark.parametrize("name", list(APIS)[:-1])
-def test_api_samples_get_a_seed_per_index_which_follows_every_seed(connect, name):
+def test_api_samples_get_a_seed_each_which_follows_every_seed(connect, name):
     def seeds(run_seed=1234, **arguments):
         lm = connect(name, one_of_each, **arguments)
         scores(lm, f"{TASK}_bon", fewshot_random_seed=run_seed)
@@ -209,7 +212,7 @@ def test_api_samples_get_a_seed_per_index_which_follows_every_seed(connect, name
         return Counter(payload["seed"] for payload in lm.payloads)
 
     first = seeds()
-    assert list(first.values()) == [4] * 4
+    assert list(first.values()) == [1] * 16
     assert first == seeds()
     assert set(first).isdisjoint(seeds(seed=5))
     assert set(first).isdisjoint(seeds(run_seed=5))

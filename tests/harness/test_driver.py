@@ -179,7 +179,7 @@ def test_the_last_reply_of_a_batch_is_shown_while_the_next_batch_runs(monkeypatc
 def test_one_line_of_progress_without_a_terminal(capsys, monkeypatch):
     monkeypatch.setattr(progress, "LINE_SECONDS", 3600)
     run(right, f"{TASK},{TASK}_self_verify", FEW)
-    (line,) = [line for line in capsys.readouterr().err.splitlines() if "Logic tasks" in line]
+    _plan, line = [line for line in capsys.readouterr().err.splitlines() if "Logic tasks" in line]
     assert line.startswith("Logic tasks: 8/8 problems, 12 replies, took ")
 
 

@@ -61,7 +61,11 @@ def private_names(path):
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("lm_eval."):
             yield from [node.module] if "._" in node.module else []
-        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "super()"):
+        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) not in (
+            "self",
+            "super()",
+            "os",
+        ):
             public = node.attr.endswith("__") or node.attr in ("_replace", "_asdict", "_fields")
             yield from [node.attr] if node.attr.startswith("_") and not public else []
 

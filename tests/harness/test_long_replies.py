@@ -62,7 +62,15 @@ def test_a_reply_that_takes_three_times_the_time_out_is_sent_for_once(serve):
 
 
 @pytest.mark.parametrize(
-    "rest", [[None], [], ['data: {"choi'], [{"error": {"message": "Overloaded"}}]], ids=str
+    "rest",
+    [
+        [None],
+        [],
+        ['data: {"choi'],
+        [{"error": {"message": "Overloaded"}}],
+        ['event: error\ndata: {"message": "The engine died"}\n\n', "data: [DONE]\n\n"],
+    ],
+    ids=str,
 )
 def test_a_stream_that_breaks_is_asked_again(serve, rest):
     def script(payload):
@@ -71,6 +79,23 @@ def test_a_stream_that_breaks_is_asked_again(serve, rest):
 
     server = serve(script)
     assert (server.run(limit=1).scores["puzzle_acc"], len(server.payloads)) == (1, 2)
+
+
+def test_a_whole_reply_counts_though_its_connection_then_breaks(serve):
+    server = serve(lambda payload: Stream([*chat_events(payload), None]))
+    assert server.run(limit=1).scores["puzzle_acc"] == len(server.payloads) == 1
+
+
+def test_switching_streaming_off_asks_nothing_again(serve, tmp_path):
+    server = serve(right)
+    for typed in ({}, {"stream": False}):
+        server.run(logic={"journal": str(tmp_path)}, limit=1, gen_kwargs=typed)
+    assert len(server.payloads) == 1
+
+
+def test_a_stop_string_that_anthropic_would_not_get_is_refused(serve):
+    with pytest.raises(LogicError, match="white space"):
+        serve(right, "anthropic-chat-completions").run(limit=1, gen_kwargs={"until": ["\n\n"]})
 
 
 def test_a_reply_that_only_drips_ends_at_its_deadline(serve, monkeypatch):

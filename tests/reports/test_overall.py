@@ -107,7 +107,7 @@ def test_a_tie_says_what_would_settle_it(tmp_path, capsys):
     needed = 60 * (tie["detectable_lead"] / tie["gap"]) ** 2
     assert tie["more_problems"] == approx(needed - 60, rel=0.1)
     text = " ".join(printed(capsys, "compare", tmp_path / "out").out.split())
-    assert f"a lead of {100 * tie['detectable_lead']:.1f} points" in text
+    assert f"{100 * tie['detectable_lead']:.1f} points" in text
     assert f"about {tie['more_problems']:,} more problems" in text
 
 

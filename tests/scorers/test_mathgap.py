@@ -300,3 +300,8 @@ def test_the_last_number_is_read_past_the_end_of_the_error_analysis():
     assert verdict(loop + "31 - 2 = 29.") == "acc"
     assert verdict(loop + "31 - 2 = 28.") == "logic_error"
     assert verdict("31 - 2 = 28. " + loop) == "arithmetic_error"
+
+
+@pytest.mark.parametrize("reply", ["He will log 42 hours.", "Number that are tan (42)"])
+def test_a_word_is_no_function(reply):
+    assert grade_number(reply, {"answer": 42}).outcome == "right"

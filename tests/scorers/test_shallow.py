@@ -3,6 +3,7 @@ from statistics import mean
 
 import pytest
 
+from lm_eval_tasks.benchmarks.questions.fallacies import Fallacies
 from lm_eval_tasks.data.files import read_rows
 from lm_eval_tasks.generators.mathgap import FAMILIES, generate_problem
 from lm_eval_tasks.recipe import build_method
@@ -31,6 +32,10 @@ def adding_up():
             yield sum(map(int, re.findall(r"\d+", problem["problem"]))) == problem["answer"]
 
 
+def always_uncertain():
+    return (problem["answer"] == "C" for problem in Fallacies(Settings()).problems())
+
+
 def rule_of(recipe, **settings):
     method = build_method({**recipe, "method": "single_turn"}, Settings(**settings))
     return method.benchmark.shallow_rule
@@ -47,6 +52,7 @@ PARTWHOLE = {"benchmark": "mathgap", "family": "partwhole"}
         (PROOFWRITER, {"split": "test"}, by_negation),
         ({"benchmark": "zebralogic_mc"}, {}, least_mentioned),
         (PARTWHOLE, {}, adding_up),
+        ({"benchmark": "fallacies"}, {}, always_uncertain),
     ],
 )
 def test_the_rule_scores_what_the_benchmark_says(data, recipe, settings, apply):

@@ -18,7 +18,7 @@ from tests.support.servers import CutOff
 REAL_VLLM = os.environ.get("LM_EVAL_LOGIC_REAL_VLLM") == "1"
 
 
-def save_tiny_checkpoint(folder, seed=0):
+def save_tiny_checkpoint(folder, seed=0, **more):
     """A real checkpoint with random weights and a token per byte."""
     torch.manual_seed(seed)
     sizes = {
@@ -26,6 +26,7 @@ def save_tiny_checkpoint(folder, seed=0):
         "intermediate_size": 8,
         "num_hidden_layers": 1,
         "num_attention_heads": 1,
+        **more,
     }
     config = LlamaConfig(vocab_size=259, max_position_embeddings=6000, eos_token_id=1, **sizes)
     LlamaForCausalLM(config).save_pretrained(folder)
@@ -84,7 +85,7 @@ def unscripted(lm):
 
 def load_vllm():
     """The harness's VLLM class over the real engine, or over a stand-in for vLLM 0.35.0."""
-    if not REAL_VLLM and "lm_eval.models.vllm_causallms" not in sys.modules:
+    if not REAL_VLLM and "vllm" not in sys.modules:
         _install_stand_in()
     from lm_eval.models.vllm_causallms import VLLM
 

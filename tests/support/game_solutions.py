@@ -8,10 +8,11 @@ from tests.support.game_texts import listed, only
 
 
 def _fact(game, text):
-    """As in "Ada is served first to third or sixth"."""
+    """As in "Ada is served somewhere from first to third or sixth"."""
     if game.kind == "selection":
         return only(game.readings(text))
     name, places = re.fullmatch(rf"(\w+) is {game.verb} (.+)", text).groups()
+    places = places.replace("somewhere from ", "")
     spans = ([game.slots.index(end) for end in span.split(" to ")] for span in listed(places))
     place = game.place[name]
     return z3.Or([z3.And(place >= span[0], place <= span[-1]) for span in spans])
@@ -48,7 +49,8 @@ def checked_lines(question, trace):
         elif found := re.fullmatch(r"(Suppose that| *- Case:) (.+)\.", line):
             opening, *steps = found[2].split(". ")
             if found[1] == "Suppose that":
-                supposed, known = _supposition(question, opening), [[]]
+                supposed = _supposition(question, opening)
+                known = [[] if re.match("[A-E] is|the number", opening) else [supposed]]
             else:
                 known[line.index("-") // 2 + 1 :] = [[_fact(game, opening)]]
             for step in steps:

@@ -87,6 +87,7 @@ class Reading(NamedTuple):
 
 
 def read_mixed(text):
+    text = text.removeprefix("The statements are in the order of time. ")
     """Sentences are in the order of time, and must say so where a transfer makes it matter."""
     *sentences, question = text.removesuffix("?").split(". ")
     changes, relations, forms, positive = Counter(), [], [], []

@@ -127,6 +127,9 @@ def test_weights_that_are_cut_off_anywhere_are_unfinished(cut):
 
 
 def test_a_missing_shard_is_unfinished():
+    for at, why in enumerate(["it has 1 of 2 shards", None], 1):
+        Path(f"full/pytorch_model-0000{at}-of-00002.bin").write_text("weights")
+        assert unfinished("full") == why
     index = {"weight_map": {"a": "pytorch_model.bin", "b": "second.bin"}}
     Path("full/pytorch_model.bin.index.json").write_text(json.dumps(index))
     assert unfinished("full") == "it lacks second.bin"

@@ -70,6 +70,12 @@ def test_the_report_covers_all_that_the_folder_holds(sweep):
     assert "Left out: run__step-" in shown
 
 
+def test_a_trial_with_another_budget_is_no_rival(sweep):
+    sweep(A, "--gen_kwargs", "max_gen_toks=2")
+    shown = " ".join(sweep(B).split())
+    assert "1 run" in shown and "with another max_gen_toks" in shown
+
+
 @pytest.mark.parametrize("flags", [[], ["--race"]])
 def test_weights_that_are_overwritten_in_use_give_no_row_of_two_models(
     sweep, server, report, flags

@@ -128,3 +128,23 @@ def test_each_tracker_gets_one_run_with_a_curve_in_whatever_order(server, capfd,
     assert len({file.name for file in files}) == 1
     rows = [row for file in files for row in wandb_history(file)]
     assert sorted((row["step"], row["logic/overall"]) for row in rows) == curve
+
+
+@pytest.mark.parametrize(
+    ("checkpoints", "curves"),
+    [
+        (["base-9", "run/step-50"], {"logic/overall": [0, 50]}),
+        (["run/step-50", "run/final-90"], {"logic/overall": [50]}),
+        (["o/stage1-step-80", "o/stage2-step-70"], {"logic/overall": [80, 150]}),
+        (["a/step-50", "b/step-50"], {"logic/a/step/overall": [50], "logic/b/step/overall": [50]}),
+    ],
+)
+def test_a_points_place_does_not_depend_on_what_finishes_first(server, capfd, checkpoints, curves):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    tracked = ["--race", "--limit", 4, "--report-to", "tensorboard", *server.options]
+    with in_process():
+        printed(capfd, "sweep", *checkpoints, *tracked)
+    events = EventAccumulator("out/tensorboard").Reload()
+    tags = [tag for tag in events.Tags()["scalars"] if tag.endswith("overall")]
+    assert {tag: [event.step for event in events.Scalars(tag)] for tag in tags} == curves

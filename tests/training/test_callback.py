@@ -1,7 +1,8 @@
 import pytest
 import torch
 from datasets import Dataset
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from peft import LoraConfig
+from transformers import AutoModelForCausalLM, AutoTokenizer, set_seed
 from trl import SFTConfig, SFTTrainer
 
 from lm_eval_tasks import LogicError
@@ -10,13 +11,15 @@ from tests.runs.saving import reported
 from tests.support.engines import save_tiny_checkpoint
 
 
-def trained(folder, *callbacks):
+def trained(folder, *callbacks, **options):
     """With dropout, shuffling and checkpointed activations, which an evaluation could upset."""
+    set_seed(0)
     trainer = SFTTrainer(
         model=AutoModelForCausalLM.from_pretrained(folder / "base", attention_dropout=0.3),
         processing_class=AutoTokenizer.from_pretrained(folder / "base"),
         train_dataset=Dataset.from_dict({"text": [f"{n} + 1 = {n + 1}" for n in range(6)]}),
         callbacks=list(callbacks),
+        **options,
         args=SFTConfig(
             str(folder / "run"),
             per_device_train_batch_size=2,
@@ -54,6 +57,18 @@ def test_training_is_the_same_with_the_callback_and_its_log_has_the_curve(tmp_pa
     ].keys()
     runs = reported(capsys, tmp_path, tmp_path / "scores")["runs"]
     assert [run["step"] for run in runs.values()] == [3, 6, 7]
+
+
+@pytest.mark.parametrize("saved", [["embed_tokens"], ["embed_tokens", "lm_head"]])
+def test_an_adapter_that_trains_tied_embeddings_is_left_as_it_is(saved, tmp_path):
+    save_tiny_checkpoint(tmp_path / "base", tie_word_embeddings=True)
+    few = {"settings": {"levels": [1], "count": 1}, "gen_kwargs": {"max_gen_toks": 2}}
+    plain, watched = (
+        trained(tmp_path, *own, peft_config=LoraConfig(modules_to_save=saved)).model.state_dict()
+        for own in ([], [LogicCallback("mathgap_transfer", every=4, **few)])
+    )
+    assert plain.keys() == watched.keys()
+    assert all(torch.equal(value, watched[key]) for key, value in plain.items())
 
 
 def test_a_mistake_shows_before_any_training():

@@ -1,11 +1,10 @@
 import json
-from collections import Counter
 
 import datasets
 import pytest
 import yaml
 
-from lm_eval_tasks import Size, generate_mathgap, generate_puzzle
+from lm_eval_tasks import Size, generate_mathgap, generate_puzzle, textfiles
 from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.benchmarks.datasets import DATASETS, dataset_of
 from lm_eval_tasks.benchmarks.mathgap import MathGap
@@ -42,7 +41,7 @@ def generate(capsys, arguments):
 def test_all_benchmarks_load_together_and_their_completions_earn_1(
     trainer, kind, tmp_path, capsys, monkeypatch
 ):
-    monkeypatch.setattr(rows, "ROW_GROUP", 2)
+    monkeypatch.setattr(textfiles, "ROW_GROUP", 2)
     parts = []
     for at, arguments in enumerate(SMALL):
         path = f"{tmp_path}/{at}.{kind}"
@@ -55,9 +54,7 @@ def test_all_benchmarks_load_together_and_their_completions_earn_1(
     assert all(part.features == mix.features for part in parts)
     if trainer == "trl":
         assert reward(mix["completion"][:], **mix[:]) == [1] * 30
-        assert Counter(row["data_source"] for row in mix if row["worked"]) == dict.fromkeys(
-            ("mathgap_mixed", "mathgap_partwhole", "proofwriter_generated"), 5
-        )
+        assert all(mix["worked"])
         return
     for row in mix:
         truth, extra = row["reward_model"]["ground_truth"], row["extra_info"]
@@ -104,7 +101,6 @@ def kept(benchmark, *planted):
         (MathGap, ("transfer",), 6, 400),
         (GeneratedQuestions, ("proofwriter",), 4, 200),
         (GeneratedQuestions, ("folio",), 2, 30),
-        (GeneratedQuestions, ("ar_lsat",), 5, 44),  # number 43 shares a game with number 31
     ],
 )
 def test_a_reordered_test_problem_is_left_out(kind, arguments, level, tested):
@@ -112,6 +108,14 @@ def test_a_reordered_test_problem_is_left_out(kind, arguments, level, tested):
     (level,) = benchmark.levels
     first, last, beyond = (benchmark.generate(level, at, 0) for at in (0, tested - 1, tested))
     assert kept(benchmark, reordered(first), reordered(last), beyond, reordered(beyond)) == [2]
+
+
+def test_another_question_about_a_tested_game_is_left_out():
+    benchmark = GeneratedQuestions(Settings(levels=[7], count=4), "ar_lsat")
+    problems = [benchmark.generate(7, at, 0) for at in range(46)]
+    tested = {problem["context"] for problem in problems[:40]}
+    related = next(problem for problem in problems[40:] if problem["context"] in tested)
+    assert kept(benchmark, reordered(related), problems[45]) == [1]
 
 
 def test_mathgap_is_compared_across_families_and_without_its_distractors():
@@ -145,7 +149,7 @@ def test_every_default_test_set_in_the_table_is_known():
     for task, logic in runs:
         method = build_method(task["recipe"], Settings(**logic))
         if isinstance(benchmark := method.benchmark, Scalable):
-            count = (method if method.adaptive else benchmark).options.count
+            count = method.options.count if method.adaptive else benchmark.per_level
             (name,) = (n for n, d in DATASETS.items() if d.recipe.items() <= task["recipe"].items())
             checked.add(name)
             assert benchmark.options.seed == 0
@@ -155,7 +159,7 @@ def test_every_default_test_set_in_the_table_is_known():
                 if test.dataset == name
             ]
             assert (count, list(benchmark.levels)) in known, task["task"]
-    assert len(checked) == 10
+    assert len(checked) == 11
 
 
 def test_a_level_that_runs_out_ends_with_a_message(capsys, tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from lm_eval_tasks.generators.mathgap.mixed.trees import (
     Holding,
     Tree,
 )
-from lm_eval_tasks.generators.mathgap.mixed.wording import TRANSFERS, Writer
+from lm_eval_tasks.generators.mathgap.mixed.wording import IN_ORDER, TRANSFERS, Writer, as_earlier
 from lm_eval_tasks.generators.mathgap.vocabulary import (
     CONTENTS,
     GOODS,
@@ -50,17 +50,21 @@ def write_mixed(key: str, steps: int, style: Style, generator: int) -> dict[str,
         sentences[line] if isinstance(line, Fact) else findings[line][0]
         for line in (opening, *lines)
     ]
+    for at, line in enumerate(lines):
+        if line.form == "earlier":  # the sentence before it is a transfer that is undone
+            trace[at] = as_earlier(trace[at])
 
     # These draws come last, so that they change nothing above.
     extras = _unrelated_facts(draws, people, len(unrelated), style)
     sentences |= {fact: writer.state(fact) for fact in extras}
     facts = scatter(draws, facts, extras)
     equations = [f"{code} ::: {sentences[f]}" for f in facts for code in writer.equations(f)]
+    convention = [IN_ORDER] if generator > 1 else []
     query = f"{writer.query(root)} ::: {question}"
     return {
         "depth": depth,
         "width": 1 + len(stated[0]),
-        "problem": " ".join([*map(sentences.__getitem__, facts), question]),
+        "problem": " ".join([*convention, *map(sentences.__getitem__, facts), question]),
         "reasoning_trace": " ".join(trace),
         "answer": root.quantity,
         "steps": [step for _, step in findings.values()],

@@ -32,6 +32,13 @@ ASK_TOTAL = (
 )
 TRANSFERS = ("gives", "gets", "exchange")
 NOW = ("Now ", "At this point, ")
+IN_ORDER = "The statements are in the order of time."
+"""It opens a problem in which a statement may no longer hold at the end."""
+
+
+def as_earlier(transfer: str) -> str:
+    openings = (template.partition("{")[0] for template in paper.TRANSFER)
+    return "Earlier, " + transfer.removeprefix(next(filter(transfer.startswith, openings)))
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,6 @@ from lm_eval_tasks.benchmarks.mathgap.prompts import (
     EQUATIONS_GUIDE,
     EQUATIONS_PROGRAM,
     EQUATIONS_REPAIR,
-    IN_ORDER,
 )
 from lm_eval_tasks.conversation import Problem, Prompt
 from lm_eval_tasks.digests import digest_of
@@ -182,8 +181,7 @@ class MathGap(Formalizable, Scalable):
             raise LogicError("the level or the answer is text, and must be a number")
 
     def statement(self, problem: Problem) -> str:
-        timed = self.levels and self.options.generator > 1
-        return f"{IN_ORDER if timed else ''}{problem['problem']}"
+        return str(problem["problem"])
 
     def language_guide(self) -> str:
         return EQUATIONS_GUIDE

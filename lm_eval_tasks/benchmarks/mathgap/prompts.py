@@ -28,6 +28,3 @@ EQUATIONS_REPAIR = """\
 >>> The problem has exactly one answer. Compare each equation with its sentence, and write the \
 whole program again, mended.
 >>> Corrected Program:"""
-
-IN_ORDER = "The statements are in the order of time. "
-"""Before a mixed problem, where a statement may no longer hold at the end."""

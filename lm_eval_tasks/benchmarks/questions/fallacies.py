@@ -13,6 +13,7 @@ from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.generators import fallacies
 from lm_eval_tasks.scorers.grades import Grade, Half, Metric, Score, Share
+from lm_eval_tasks.scorers.shallow import SHALLOW_RULES
 from lm_eval_tasks.settings import Settings
 
 METRICS = {
@@ -29,6 +30,7 @@ class Fallacies(GeneratedQuestions):
     gold = (*GeneratedQuestions.gold, "bait", "arm", "fallacy", "triplet")
     secondary = tuple(METRICS.values())
     metrics = (*GeneratedQuestions.metrics, *secondary)
+    shallow_rule = SHALLOW_RULES["logic_fallacies"]
     _version = fallacies.VERSION
 
     def __init__(self, settings: Settings, direct: bool = False) -> None:

@@ -64,22 +64,25 @@ def is_often_truncated(tally: Tally) -> bool:
 
 
 def on_truncation(decoding: Decoding, backend: Backend) -> str:
+    counts = decoding.tally.counts
+    if 2 * counts["truncated_by_context"] > counts["truncated"]:
+        return (
+            f"The context set that budget: raise {backend.context_setting} in --model_args. All "
+            "is then asked again, as some models answer differently in a longer context."
+        )
     if decoding.is_greedy and "temperature" not in decoding.tally.changes:
         cost = "With the journal, a larger budget asks only the replies that were cut off."
     else:
         cost = (
             "All samples are then drawn again: keeping the finished ones would favour short ones."
         )
-    return f"{_remedy(decoding, backend)} {cost}"
+    return f"{_remedy(decoding)} {cost}"
 
 
-def _remedy(decoding: Decoding, backend: Backend) -> str:
-    counts = decoding.tally.counts
-    if 2 * counts["truncated_by_context"] > counts["truncated"]:
-        return f"The context set that budget: raise {backend.context_setting} in --model_args."
+def _remedy(decoding: Decoding) -> str:
     if decoding.given_budget or decoding.thinking.on:
         return "Raise max_gen_toks in --gen_kwargs."
-    if counts["truncated_thinking"]:
+    if decoding.tally.counts["truncated_thinking"]:
         return 'The model thinks, and the budget is for one that does not: set "thinking": true.'
     return (
         "That is the task's own budget. max_gen_toks in --gen_kwargs raises it, but the score is "

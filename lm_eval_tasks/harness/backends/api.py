@@ -78,6 +78,10 @@ class BatchedApi(HarnessBackend):
             )
         if decoding.typed.get("stream") and not self._streams_events():
             raise LogicError(f"--gen_kwargs: replies through {self.classes[0]} cannot be streamed")
+        if "AnthropicChat" in self.classes and any(
+            map(str.isspace, decoding.typed.get("until", ()))
+        ):
+            raise LogicError("--gen_kwargs: Anthropic takes no stop string that is all white space")
         forced = self._forced_temperature(decoding.temperature)
         if "temperature" in decoding.typed and forced is not None:
             raise LogicError(
@@ -173,9 +177,10 @@ class Api(BatchedApi):
         return all(internals.is_stock(model, name) for name in own)
 
     def former_calls(self, call: Call) -> Iterator[Call]:
-        """Up to release 0.2, problems shared their seeds."""
         yield from super().former_calls(call)
-        if call.shared_seed is not None:
+        if "stream" in call.kwargs:  # it changes no reply
+            yield replace(call, kwargs={k: v for k, v in call.kwargs.items() if k != "stream"})
+        if call.shared_seed is not None:  # up to release 0.2, problems shared their seeds
             seeding = {self.seed_key: call.shared_seed} if self.seed_key else {}
             shared = replace(call, seed=call.shared_seed, kwargs=call.kwargs | seeding)
             yield from (shared, *super().former_calls(shared))

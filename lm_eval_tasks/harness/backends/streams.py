@@ -1,16 +1,19 @@
 """Ask for a reply as a stream of events, and put it together as the body of an unstreamed one."""
 
+import io
 import json
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import requests
 import urllib3
-from sseclient import SSEClient
+from sseclient import Event, SSEClient
 
 DEADLINE_TIMEOUTS = 20
 """A reply may take so many times the time-out, which only limits a silence."""
+_BROKEN = {"error": "the stream broke off"}
 _THINKING = ("reasoning", "reasoning_content")
 
 
@@ -24,10 +27,11 @@ def post(url: str, payload: Mapping[str, Any], timeout: float, **options: Any) -
     with requests.post(url, json=payload, stream=True, timeout=timeout, **options) as response:
         pieces = _pieces(response, deadline)
         if response.ok and "event-stream" in response.headers.get("Content-Type", ""):
-            return _whole(event.data for event in SSEClient(pieces).events())
-        response._content = b"".join(pieces)  # for its `json`, and for an error's words
-        response.raise_for_status()
-        return response.json()
+            return _whole(SSEClient(pieces).events())
+        body = b"".join(pieces)
+    response.raw = io.BytesIO(body)  # for its `json`, and for an error's words
+    response.raise_for_status()
+    return response.json()
 
 
 def _pieces(response: requests.Response, deadline: float) -> Iterator[bytes]:
@@ -41,24 +45,28 @@ def _pieces(response: requests.Response, deadline: float) -> Iterator[bytes]:
         raise requests.ConnectionError(error) from error
 
 
-def _whole(events: Iterable[str]) -> Any:
+def _whole(events: Iterator[Event]) -> Any:
     reply: _OpenAi | _Anthropic | None = None
-    for data in events:
-        if data.strip() == "[DONE]":
-            if reply:
-                reply.ended = True
-            continue  # to the end, so that the server does not see a client that left
-        if not data.strip():
+    for sent in events:
+        if sent.data.strip() == "[DONE]":
+            break
+        if not sent.data.strip():
             continue
         try:
-            event = json.loads(data)
-            if event.get("error") or event.get("object") == "error":
+            event = json.loads(sent.data)
+            if event.get("error") or "error" in (event.get("object"), sent.event):
                 return event if event.get("error") else {"error": event}
             reply = reply or (_Anthropic() if event.get("type") == "message_start" else _OpenAi())
             reply.take(event)
         except (ValueError, AttributeError, LookupError, TypeError):
-            return {"error": f"a stream with the event {data}"}
-    return reply.body() if reply and reply.ended else {"error": "the stream broke off"}
+            return {"error": f"a stream with the event {sent.data}"}
+        if event.get("type") == "message_stop":
+            break
+    else:
+        return reply.body() if reply and reply.ended else _BROKEN
+    with suppress(requests.ConnectionError, DeadlineError):  # the reply is whole, and paid for
+        next(events, None)  # to the end, so that the server does not see a client that left
+    return reply.body() if reply else _BROKEN
 
 
 class _OpenAi:
@@ -103,7 +111,7 @@ class _Anthropic:
         self._usage |= {key: count for key, count in usage.items() if count is not None}
         self._blocks += [{"type": k, k: delta[k]} for k in ("text", "thinking") if delta.get(k)]
         self._reason = delta.get("stop_reason") or self._reason
-        self.ended = self._reason is not None or event.get("type") == "message_stop"
+        self.ended = self._reason is not None
 
     def body(self) -> dict[str, Any]:
         return {"content": self._blocks, "stop_reason": self._reason, "usage": self._usage}

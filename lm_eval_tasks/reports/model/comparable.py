@@ -1,22 +1,18 @@
 """Decide whether runs of a task can be compared: refuse what changes the test, flag the rest."""
 
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import combinations, islice
 from typing import Any
 
 from lm_eval_tasks.conversation import Problem
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.reports.tables import listed
 from lm_eval_tasks.runs.grading import GradedTask
-from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, SavedTask
+from lm_eval_tasks.runs.saved import SYSTEM_INSTRUCTION, Doubt, SavedTask
 from lm_eval_tasks.tasks.table import LATEST_VERSION
 
 _PROMPTS_CHECKED = 50
 _NO_EFFECT = {"top_p": 1, "repetition_penalty": 1}
-
-
-class Doubt(str):
-    """A flag that says that the runs may not have had the same test."""
 
 
 def check_terms(name: str, tasks: Mapping[str, SavedTask]) -> None:
@@ -121,6 +117,12 @@ def condition_flags(runs: Mapping[str, GradedTask], *, same_problems: bool = Tru
     budgets = {label: run.budget for label, run in runs.items()}
     if len(set(budgets.values())) > 1 and (same_problems or "max_gen_toks" in differing):
         yield f"the token budget (max_gen_toks) differs: {_listed(budgets)}"
+    for (a, first), (b, second) in combinations(tasks.items(), 2):
+        if first.path != second.path and (_replies_key(first) or a) == _replies_key(second):
+            yield Doubt(
+                f"{a} and {b} share a journal, a name and an address, and so their replies: if the "
+                "weights differ, give each its own model_id"
+            )
     if versions := _versions(tasks):
         differs = f"the task version differs ({_listed(versions)})"
         if any(task.method.logs_verdicts for task in tasks.values()):
@@ -130,6 +132,18 @@ def condition_flags(runs: Mapping[str, GradedTask], *, same_problems: bool = Tru
             )
         else:
             yield f"{differs}, and all replies were graded again"
+
+
+def _replies_key(task: SavedTask) -> object:
+    """What decides which of a journal's replies a run takes, if its weights cannot be seen."""
+    if not (origin := task.origin) or not origin.logic.get("journal"):
+        return None
+    given = origin.options["model_args"]
+    if not isinstance(given, Mapping) or "model" not in given:
+        return None
+    place = origin.logic.get("model_id") or given.get("base_url")
+    decoding = task.conditions, task.conditions.get("temperature") and task.seeds
+    return origin.options["model"], given["model"], place, origin.logic["journal"], decoding
 
 
 def _versions(tasks: Mapping[str, SavedTask]) -> dict[str, object]:

@@ -149,7 +149,7 @@ def _run_notes(runs: Mapping[str, GradedTask]) -> Iterator[str]:
         for note in dict.fromkeys(run.notes()):
             owners.setdefault(note, []).append(label)
     for note, labels in owners.items():
-        yield note if len(labels) == len(runs) else f"{', '.join(labels)}: {note}"
+        yield note if len(labels) == len(runs) else type(note)(f"{', '.join(labels)}: {note}")
 
 
 def _groups(tasks: Sequence[TaskComparison], runs: Sequence[Run]) -> Iterator[TaskComparison]:

@@ -7,12 +7,11 @@ from functools import cached_property
 
 from lm_eval_tasks.benchmarks.abilities import Scalable
 from lm_eval_tasks.errors import LogicError
-from lm_eval_tasks.reports.model.comparable import Doubt
 from lm_eval_tasks.reports.model.comparison import Comparison, compare
 from lm_eval_tasks.reports.model.overall import Weighted
 from lm_eval_tasks.reports.model.task_comparison import TaskComparison
 from lm_eval_tasks.reports.tables import listed, rounded_up
-from lm_eval_tasks.runs.saved import Run
+from lm_eval_tasks.runs.saved import Doubt, Run
 from lm_eval_tasks.scorers.grades import Share, as_share
 from lm_eval_tasks.stats import gate
 from lm_eval_tasks.stats.gate import Gaps, Verdict

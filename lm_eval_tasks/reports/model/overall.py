@@ -36,6 +36,10 @@ class Overall:
         return len({digest for task in self.tasks for digest in task.digests.values()})
 
     @property
+    def repeats_problems(self) -> bool:
+        return self.problems < sum(len(task.problems) for task in self.tasks)
+
+    @property
     def percent(self) -> bool:
         return all(task.is_share(task.metric.name) for task in self.tasks)
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def compare_with_races(
     runs: Sequence[Run], *, intersect: bool = False, **options: Any
 ) -> Comparison:
-    """As `compare`, but of a race it ranks the last stage, unless `intersect` asks for all runs."""
+    """As `compare`, but of a race it ranks the finalists, unless `intersect` asks for all."""
     races = list(races_among(runs))
     keys = ["race", *(f"race_{number}" for number in range(2, len(races) + 1))]
     sections = [
@@ -25,7 +25,9 @@ def compare_with_races(
         for race, key in zip(races, keys, strict=False)
     ]
     if not intersect:
-        behind = {result.label for race in races for result in race.behind}
+        behind = {r.label for c in races for r in c.results.values() if r.answered < c.stages[-1]}
+        if sum(run.label not in behind for run in runs) < 2:  # no two have all the problems
+            behind = {result.label for race in races for result in race.behind}
         behind -= {options.get("baseline")}
         runs = [run for run in runs if run.label not in behind]
         # One that went further, before a better one joined, counts on the last stage's problems.

@@ -59,14 +59,15 @@ def verdicts(comparison: Comparison) -> list[tuple[str, str]]:
 
 
 def changes(comparison: Comparison) -> str:
-    """The problems that each run fixed and broke, over all tasks."""
-    tasks = [task for task in comparison.tasks if task.changes and not task.parts]
+    """The problems that each run fixed and broke, in the tasks of the overall score."""
+    tasks = [task for task in comparison.overall.tasks if task.changes]
+    unit = "answer" if comparison.overall.repeats_problems else "problem"
     totals: dict[str, Counter[str]] = {}
     for task in tasks:
         for label, own in task.changes.items():
             totals.setdefault(label, Counter()).update(own.counts)
     said = [
-        f"{label} fixed {counted(own['fixed'], 'problem')} and regressed on {own['regressed']:,}"
+        f"{label} fixed {counted(own['fixed'], unit)} and regressed on {own['regressed']:,}"
         for label, own in totals.items()
     ]
     return f"Against {tasks[0].baseline}: {'; '.join(said)}." if said else ""

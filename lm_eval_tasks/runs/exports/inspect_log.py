@@ -92,7 +92,8 @@ def _sample(result: Result, one: Answered) -> dict[str, Any]:
     usage = None
     if written is not None:
         usage = {"input_tokens": read, "output_tokens": written, "total_tokens": read + written}
-    names = [metric.name for metric in result.scores if metric.name in one.grade.scores]
+    # A paired metric has no value on one problem.
+    names = [m.name for m in result.scores if m.name in one.grade.scores and not m.paired]
     values = {name: value_of(one.grade.scores[name]) for name in names}
     scores: dict[str, dict[str, Any]] = {
         k: {"value": v} for k, v in values.items() if v is not None

@@ -9,6 +9,7 @@ import yaml
 from tabulate import tabulate
 
 from lm_eval_tasks.errors import LogicError
+from lm_eval_tasks.runs.exports.privacy import public
 from lm_eval_tasks.runs.exports.result import PLUGIN, Result
 from lm_eval_tasks.text.literal import in_markdown
 from lm_eval_tasks.textfiles import read_text, writing
@@ -18,8 +19,8 @@ BEGIN, END = f"<!-- begin {PLUGIN} -->", f"<!-- end {PLUGIN} -->"
 _METADATA = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 
 
-def write(results: Sequence[Result], path: Path) -> None:
-    """A task that the card already has from us is replaced."""
+def write(results: Sequence[Result], path: Path) -> str:
+    """Our result on the same problems is replaced. It returns the model that the card names."""
     card = read_text(path) if path.is_file() else ""
     found = _METADATA.match(card)
     old, body = (found[1], card[found.end() :]) if found else ("", card)
@@ -39,6 +40,7 @@ def write(results: Sequence[Result], path: Path) -> None:
     end = rest.partition(END)[2] or "\n"
     with writing(path) as file:
         file.write(f"---\n{new}---\n{start}{BEGIN}\n{table}\n{END}{end}")
+    return str(after[KEY][0].get("name"))
 
 
 def _entry(result: Result) -> dict[str, Any]:
@@ -74,6 +76,7 @@ def _protocol(result: Result) -> str:
         f"{count:,} of {task.available:,} problems"
         if count < task.available
         else f"{count:,} problems",
+        *(f"{key} {_brief(value)}" for key, value in public(task.chosen_settings).items()),
         f"{details['examples']}-shot" if details.get("examples", "0") != "0" else "",
         decoding if task.method.generates else "by log-likelihood",
         f"{task.method.samples} samples" if task.method.samples > 1 else "",
@@ -85,6 +88,12 @@ def _protocol(result: Result) -> str:
         f"task version {task.version}" if task.version else "",
     ]
     return ", ".join(filter(None, facts))
+
+
+def _brief(value: object) -> str:
+    if not isinstance(value, list):
+        return str(value)
+    return " ".join(map(str, value if len(value) <= 8 else [value[0], "…", value[-1]]))
 
 
 def _table(entries: Sequence[Mapping[str, Any]]) -> str:
@@ -103,14 +112,13 @@ def _table(entries: Sequence[Mapping[str, Any]]) -> str:
     return f"## Logical reasoning\n\n{table}\n\nMeasured with {PLUGIN} in lm-evaluation-harness."
 
 
-def _our_name(entry: Any) -> str | None:
+def _our_name(entry: Any) -> tuple[str, ...] | None:
+    """What tells one of our results from another."""
     dataset = entry.get("dataset") if isinstance(entry, dict) else None
     args = dataset.get("args") if isinstance(dataset, dict) else None
-    return (
-        dataset["name"]
-        if dataset and isinstance(args, dict) and args.get("plugin") == PLUGIN
-        else None
-    )
+    if not (dataset and isinstance(args, dict) and args.get("plugin") == PLUGIN):
+        return None
+    return str(dataset["name"]), str(args.get("settings")), str(args.get("problems"))
 
 
 def _merged(metadata: str, model: str, entries: Sequence[Mapping[str, Any]]) -> str:

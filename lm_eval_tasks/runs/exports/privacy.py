@@ -20,8 +20,17 @@ _PUBLIC_HOSTS = (
 _PATH = re.compile(r"[/~]|\.\.?(?:/|$)|[A-Za-z]:[/\\]|.*\\")
 _ADDRESS = re.compile(r"(?:\d{1,3}(?:\.\d{1,3}){3}|localhost|[\w.-]+(?=:\d{2,5}(?:/|$)))(?:[:/]|$)")
 _NAMES_A_PLACE = re.compile(r"(?:.*_)?(?:path|dir|folder|url|uri|host|endpoint|base|proxy|address)")
-_NAMES_A_REPOSITORY = ("pretrained", "tokenizer", "peft", "delta", "problems")
-_IS_TEXT = ("prompt", "system_instruction", "until", "stop", "chat_template")
+_NAMES_A_REPOSITORY = (
+    "pretrained",
+    "tokenizer",
+    "peft",
+    "delta",
+    "problems",
+    "model",
+    "chat_template",
+)
+_BETWEEN_PARTS = re.compile(r"@(?![\w-]+\.[\w.-]+/)")  # not that of /home/ada@example.org/
+_IS_TEXT = ("prompt", "system_instruction", "until", "stop")
 
 
 def is_private(value: str, key: str = "") -> bool:
@@ -30,14 +39,16 @@ def is_private(value: str, key: str = "") -> bool:
     if _PATH.match(value) or _ADDRESS.match(value) or _NAMES_A_PLACE.fullmatch(key.lower()):
         return True
     # A relative path can look like a name on the Hub.
-    unlike_a_name = value.count("/") > 1 or re.search(r"\.(?:gguf|jsonl?|[ct]sv|parquet)$", value)
-    is_checkpoint = step_of(value.rpartition("/")[2]) is not None
+    is_deep = value.count("/") > 1 and key != "model"  # services' names can be
+    unlike_a_name = is_deep or re.search(r"\.(?:gguf|jsonl?|[ct]sv|parquet|jinja)$", value)
+    folder, _, name = value.rpartition("/")
+    is_checkpoint = step_of(name) is not None and (folder or key != "model")
     exists = os.path.exists(value)  # noqa: PTH110  pathlib raises on a name that is too long
     return key in _NAMES_A_REPOSITORY and bool(unlike_a_name or is_checkpoint or exists)
 
 
 def public(value: Any, key: str = "") -> Any:
-    if key in _IS_TEXT:
+    if key in _IS_TEXT or (key == "chat_template" and "{" in str(value)):
         return value
     if isinstance(value, Mapping):
         return {name: public(inner, str(name)) for name, inner in value.items()}
@@ -64,4 +75,5 @@ def public_name(model: str) -> str:
         is_local = _PATH.match(part) or (is_private(part, "pretrained") and part.count("/"))
         return re.split(r"[/\\]", part.rstrip("/\\"))[-1] if is_local else part
 
-    return "@".join(filter(None, map(shown, without_login(model).split("@")))) or "model"
+    parts = _BETWEEN_PARTS.split(without_login(model))
+    return "@".join(filter(None, map(shown, parts))) or "model"
