@@ -1,11 +1,17 @@
 """Explain all official puzzles, time it, and have Z3 check each step from the English."""
 
+import json
+import os
 import sys
 import time
+from collections import Counter
+from pathlib import Path
 from statistics import median
 
+from lm_eval_tasks.benchmarks.zebra.official import ZebraLogic
 from lm_eval_tasks.data import files
 from lm_eval_tasks.generators.zebra import generate_puzzle
+from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.solvers.zebra import Size, read_puzzle
 from lm_eval_tasks.solvers.zebra.explanation import explain
 from lm_eval_tasks.solvers.zebra.wording import Narrator
@@ -33,8 +39,21 @@ def measure(title: str, texts: list[str]) -> list[float]:
     return seconds
 
 
+def first_wrong_steps(path: Path) -> None:
+    benchmark = ZebraLogic(Settings())
+    problems, counts = {problem["id"]: problem for problem in benchmark.problems()}, Counter()
+    for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+        grade = benchmark.grade(problem := problems[row["id"]], row["reply"])
+        if grade.outcome != "right" and grade.answer:
+            step = benchmark.departure(problem, grade.answer)
+            counts[step.needed if step else "none found"] += 1
+    print(f"{path.stem}: {counts.total()} wrong grids, {dict(counts)}")
+
+
 if __name__ == "__main__":
     large = measure("8x8", [generate_puzzle(Size(8, 8), index=at)["puzzle"] for at in range(25)])
     rows = files.read_rows("zebralogic/grid_mode.parquet")
     official = measure("official", [row["puzzle"] for row in rows])
+    for path in sorted(Path(os.environ["LM_EVAL_LOGIC_RECORDED"], "zebralogic").glob("*.jsonl")):
+        first_wrong_steps(path)
     sys.exit(median(official) > 0.1 or median(large) > 2)
