@@ -16,7 +16,8 @@ _USAGE = {OUTPUT_TOKENS.name: "tokens", TRUNCATED.name: "truncated"}
 def heading(comparison: Comparison) -> str:
     overall, runs = comparison.overall, counted(len(comparison.runs), "run")
     if comparison.entrants:
-        runs = f"A race of {comparison.entrants}, with the last {runs} ranked"
+        ranked = f", with the last {runs} ranked" * (len(comparison.runs) < comparison.entrants)
+        runs = f"A race of {comparison.entrants}{ranked}"
     if len(overall.tasks) == 1:
         return f"{runs} on {overall.tasks[0].title}: {counted(overall.problems, 'problem')}"
     if not overall.tasks:
