@@ -12,6 +12,7 @@ from tests.support.runs import run
 from tests.support.servers import model_server
 
 PROBLEMS, SAMPLES, BYTES = 40, 32, 100_000
+MOST = 2.5
 # What a reply starts with, and what fills it.
 KINDS = {
     "ASCII": ("", "By the next clue. "),
@@ -55,13 +56,15 @@ def measure(kind):
         before = peak()
         evaluate(PROBLEMS, SAMPLES)
     size = PROBLEMS * SAMPLES * len(reply.encode())
-    print(f"{kind}: {(peak() - before) / size:.2f} times {size / 1e6:.0f} MB")
+    ratio = (peak() - before) / size
+    print(f"{kind}: {ratio:.2f} times {size / 1e6:.0f} MB")
+    return ratio
 
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     if sys.argv[1:]:
-        measure(sys.argv[1])
+        sys.exit(measure(sys.argv[1]) > MOST)
     else:
         for kind in KINDS:  # each in a process of its own, since a peak never falls
             subprocess.run([sys.executable, "-m", "perf.memory", kind], check=True)

@@ -51,9 +51,11 @@ class HardAsker(Asker):
         return None
 
     def complete_list(self, aim: Aim) -> CompleteList | None:
-        """The options are corners of a cube, and the right one is as likely to be any corner."""
+        """Each option has one or two of three people, and the right one is as likely to be any.
+
+        A game must allow for both numbers, or the longer lists would be right more often.
+        """
         draws, everyone = self._draws, range(self._game.board.people)
-        listed = sum(draws.coin() for _ in range(DISPUTED))
         slots = [1] if self._game.kind == "selection" else range(self._game.board.slots)
         for condition, slot in product([(), *self._some_conditions()], draws.shuffled(slots)):
             allowed = self._conditions[condition[0]] if condition else self._solutions
@@ -65,12 +67,13 @@ class HardAsker(Asker):
                 for p in free
                 if p not in able and self._fit_to_settle(self._placed(p, slot), True, condition)
             ]
-            if listed < len(able) and listed <= len(inside) and DISPUTED - listed <= len(outside):
-                disputed = draws.sample(inside, listed) + draws.sample(outside, DISPUTED - listed)
-                changes = [c for n in range(DISPUTED) for c in combinations(disputed, n + 1)]
-                chosen = draws.sample(changes, OPTIONS - 1)
-                chosen.insert(aim.place, ())
-                options = [tuple(sorted(able.symmetric_difference(one))) for one in chosen]
+            if min(len(inside), len(outside)) >= DISPUTED - 1:
+                right = draws.sample(inside, draws.between(1, DISPUTED - 1))
+                disputed = right + draws.sample(outside, DISPUTED - len(right))
+                parts = [part for n in range(1, DISPUTED) for part in combinations(disputed, n)]
+                chosen = draws.sample([p for p in parts if p != tuple(right)], OPTIONS - 1)
+                chosen.insert(aim.place, tuple(right))
+                options = [tuple(sorted(able.difference(right).union(one))) for one in chosen]
                 return CompleteList(options, condition, slot)
         return None
 

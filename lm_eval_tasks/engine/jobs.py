@@ -15,6 +15,10 @@ class Response(str):
 
     endings: Sequence[Ending] = ()
 
+    def __str__(self) -> str:
+        """The harness calls `str` twice on each as it saves them, which would make two copies."""
+        return self
+
 
 @dataclass(eq=False)
 class Job:

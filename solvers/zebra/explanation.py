@@ -91,7 +91,9 @@ class _Prover:
         cited = (self._puzzle.clues[at] for at in clues)
         named = any(value in (c.first, None if c.form.names_house else c.second) for c in cited)
         found = {value: sum(1 << house for house in left)}
-        return Step(clues, found, with_elimination=len(clues) == 1 or not named)
+        return Step(
+            clues, found, with_elimination=len(clues) == 1 or (len(clues) > 1 and not named)
+        )
 
     def _irreducible(self, tried: tuple[int, int], clues: tuple[int, ...]) -> tuple[int, ...]:
         for clue in clues:

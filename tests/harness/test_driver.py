@@ -4,6 +4,7 @@ from queue import SimpleQueue
 from types import SimpleNamespace
 
 import pytest
+from lm_eval.utils import sanitize_list
 
 from lm_eval_tasks import __version__
 from lm_eval_tasks.engine.diagnostics import progress
@@ -187,3 +188,8 @@ def test_a_bar_on_a_terminal(capsys, monkeypatch):
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     run(right, TASK, FEW)
     assert "\rLogic tasks: 100%|" in capsys.readouterr().err
+
+
+def test_saving_a_response_does_not_copy_it():
+    (sample,) = run(right, TASK, FEW, limit=1).samples
+    assert sanitize_list(sample["resps"])[0][0] is sample["resps"][0][0]
