@@ -1,14 +1,16 @@
 """The questions of generator 2: those that need a case split, and three more kinds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import combinations, product
 from operator import and_
+from statistics import fmean
 
 from lm_eval_tasks.generators.ar_lsat.games import Game
 from lm_eval_tasks.generators.ar_lsat.propagation import Claim, Domains, Propagator
 from lm_eval_tasks.generators.ar_lsat.questions import (
     OPTIONS,
+    RANK_TRIES,
     Aim,
     Asker,
     CompleteList,
@@ -17,6 +19,7 @@ from lm_eval_tasks.generators.ar_lsat.questions import (
     Partial,
     Pool,
     Substitution,
+    T,
 )
 from lm_eval_tasks.generators.ar_lsat.search import Search
 from lm_eval_tasks.generators.ar_lsat.statements import Form, Rule, Statement, placed
@@ -46,7 +49,7 @@ class HardAsker(Asker):
                 elif where and self._fit(Claim.all_of(list(map(self._placed, people, slots))), ()):
                     wrong[people] = self._looks_of_people(people)
             for depth in (2, 1):
-                if options := self._alike(right, wrong, depth, list, aim):
+                if options := self._evenly_alike(right, wrong, depth, list, aim):
                     return Partial(options, slots)
         return None
 
@@ -68,8 +71,8 @@ class HardAsker(Asker):
                 if p not in able and self._fit_to_settle(self._placed(p, slot), True, condition)
             ]
             if min(len(inside), len(outside)) >= DISPUTED - 1:
-                right = draws.sample(inside, draws.between(1, DISPUTED - 1))
-                disputed = right + draws.sample(outside, DISPUTED - len(right))
+                right, wrong = self._as_often_named(inside, outside)
+                disputed = right + wrong
                 parts = [part for n in range(1, DISPUTED) for part in combinations(disputed, n)]
                 chosen = draws.sample([p for p in parts if p != tuple(right)], OPTIONS - 1)
                 chosen.insert(aim.place, tuple(right))
@@ -94,9 +97,36 @@ class HardAsker(Asker):
                     pool[statement] = self._looks(statement, game.rules[number].statements)
             for depth, form in product((2, 1), right):
                 pools = right[form], wrong.get(form, {})
-                if options := self._alike(*pools, depth, lambda one: one.people, aim):
+                if options := self._evenly_alike(*pools, depth, lambda one: one.people, aim):
                     return Substitution(options, number)
         return None
+
+    def _evenly_alike(
+        self,
+        right: Mapping[T, Looks],
+        wrong: Mapping[T, Looks],
+        depth: int,
+        parts: Callable[[T], Collection[Hashable]],
+        aim: Aim,
+    ) -> list[T] | None:
+        """Only where the opposite rank could be met too: with few options, low ones are easier."""
+        opposite = aim._replace(rank=OPTIONS - 1 - aim.rank)
+        possible = self._alike(right, wrong, depth, parts, opposite)
+        return possible and self._alike(right, wrong, depth, parts, aim)
+
+    def _as_often_named(self, inside: list[int], outside: list[int]) -> tuple[list[int], list[int]]:
+        """The disputed people. Those who cannot be in a slot tend to be in more rules."""
+        draws, listed = self._draws, self._draws.between(1, DISPUTED - 1)
+
+        def gap(sides: tuple[list[int], list[int]]) -> float:
+            first, second = (fmean(self._mentions[person] for person in side) for side in sides)
+            return abs(first - second)
+
+        tries = [
+            (draws.sample(inside, listed), draws.sample(outside, DISPUTED - listed))
+            for _ in range(RANK_TRIES)
+        ]
+        return min(tries, key=gap)
 
     def _replaces(self, statement: Statement, number: int) -> bool:
         others = [*self._game.rules, Rule(statement)]

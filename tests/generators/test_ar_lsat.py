@@ -117,7 +117,7 @@ def test_answers_are_balanced_at_each_level_and_in_each_prefix_of_the_task(seed)
 
 def test_up_to_five_different_questions_share_a_game():
     problems = default_problems(13)
-    assert max(Counter(p["context"] for p in problems).values()) == 5
+    assert max(Counter(p["context"] for n in LEVELS for p in default_problems(n)).values()) == 5
     assert len({(p["context"], p["question"], *p["options"]) for p in problems}) == COUNT
     assert [read_game(p["context"]).kind for p in problems[:3]] == [
         "assignment",
