@@ -63,9 +63,9 @@ def ours(task, problems, logic, model_args):
             chains[call.problem_id, call.sample].append(call)
         submit(backend, calls)
 
-    def timed(driver, works):
+    def timed(*arguments):
         start = time.perf_counter()
-        drive(driver, works)
+        drive(*arguments)
         seconds.append(time.perf_counter() - start)
 
     with mock.patch.object(Api, "submit", watched), mock.patch.object(Driver, "run", timed):
