@@ -95,7 +95,7 @@ def test_the_commands_run(page, empty_folder, tmp_path, monkeypatch):
         elif language == "python":
             (tmp_path / "example.py").write_text(block)
             runpy.run_path("example.py")
-        elif language == "text" and block.startswith("Step 1"):
+        elif language == "text" and page.name == "diagnosis.md":
             assert block in printed
     if page.name == "training.md":
         grpo, sft = (

@@ -287,3 +287,7 @@ def test_any_text_gets_a_verdict_or_a_reason(pieces, headed):
 def test_hostile_replies_take_linear_work(name):
     short, long = (program("a = " + HOSTILE[name](length)) for length in (1000, 4000))
     assert steps_taken(run_equations, long) < 6 * steps_taken(run_equations, short)
+
+
+def test_a_dash_after_a_heading_is_not_taken_for_a_sign():
+    assert solved("Equations: - ada = 5\nben = ada + 3\nQuery:\nben") == "syntax"

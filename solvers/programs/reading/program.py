@@ -207,6 +207,8 @@ def _unclear_dashes(draft: Draft, language: Language) -> set[Row]:
             return set()
     elif language == "rules":  # which has no minus
         return set()
+    elif language == "equations" and (late := {r for r in premises if r.code.startswith("- ")}):
+        return late  # after a heading on the same line
     else:  # nobody means `-ada = 5`
         dashed = {row for row in dashed if _ADDS_ON_THE_LEFT.match(row.code)}
     is_list = all(markers) and sum(bool(row.marker) for row in rows) > 1
