@@ -290,4 +290,4 @@ def test_hostile_replies_take_linear_work(name):
 
 
 def test_a_dash_after_a_heading_is_not_taken_for_a_sign():
-    assert solved("Equations: - ada = 5\nben = ada + 3\nQuery:\nben") == "syntax"
+    assert run_equations("Equations: - ada = 5\nben = ada + 3\nQuery:\nben").reason == "syntax"
