@@ -19,8 +19,9 @@ TASK = "zebralogic_generated"
 
 
 def test_the_figures_of_best_of_n_are_labelled_and_fetch_nothing(tmp_path, capsys):
+    logic = {"sizes": ["2x2", "3x3", "4x4", "5x5"], "count": 3, "samples": 4}
     for step in (100, 200):
-        save(tmp_path, f"run/step{step}", solver(step / 400), f"{TASK}_bon", FEW | {"samples": 4})
+        save(tmp_path, f"run/step{step}", solver(step / 400), f"{TASK}_bon", logic)
     text = page_of(tmp_path, capsys)
     axes = {
         "Overall score against training step": "Training step",
@@ -53,6 +54,7 @@ def test_many_runs_open_with_the_ranking_and_few_colours(tmp_path, capsys):
     assert scores == sorted(scores, reverse=True)
     drawn = figures(text)
     assert list(drawn)[:2] == ["Overall score against training step", "Score against tokens"]
+    assert "Reply length (tokens)" in drawn["Reply length against depth"]
     assert drawn["Accuracy against depth"][-6:] == [*(row[0] for row in ranking[:5]), "15 more"]
 
 
@@ -65,7 +67,7 @@ def test_conflicts_are_not_counted_on_puzzles_that_take_too_long(tmp_path, capsy
     assert len(tried) == 5 + efforts.MAX_MISSES
     text = (tmp_path / "report.html").read_text()
     assert "5 of the 10 problems. 5 were left out as too much work" in text
-    assert ["", "3", "8"] in rows(text)
+    assert ["", "3", "8"] not in rows(text), "two sizes fill no heat map"
 
 
 def test_wrong_cells_and_broken_clues_are_marked(tmp_path, capsys):
@@ -101,15 +103,17 @@ def test_rounds_count_the_programs_fixed_and_broken(tmp_path, capsys):
 
 def test_mathgap_is_drawn_by_regime_with_its_error_rate(tmp_path, capsys):
     def reply(request):
-        index = int(request.doc["id"].rpartition("-")[2])
-        return str(generate_problem("transfer", 2, seed=0, index=index)["answer"] + (index > 0))
+        level, index = map(int, re.findall(r"\d+", request.doc["id"])[-2:])
+        answer = generate_problem("transfer", level, index=index)["answer"]
+        return str(answer + (index >= 8 / 2**level))
 
-    save(tmp_path, "m", reply, "mathgap_transfer,mathgap_transfer_iid", {"levels": [2], "count": 4})
+    logic = {"levels": [1, 2, 3], "count": 8}
+    save(tmp_path, "m", reply, "mathgap_transfer,mathgap_transfer_iid", logic)
     text = page_of(tmp_path, capsys)
     words = figures(text)["m: mathgap_transfer by method"]
     assert {"mathgap_transfer", "mathgap_transfer_iid", "Depth"} <= set(words)
     rates = rows(text)[rows(text).index(["run", "error per step (%)"]) + 1]
-    assert rates[1].startswith("50.00 ["), "one in four is right after two steps"
+    assert rates[1].startswith("50.00 ["), "each step halves the share that is right"
 
 
 @pytest.mark.usefixtures("data")

@@ -52,8 +52,6 @@ def test_tokens_endings_thinking_and_refusals_reach_every_output(tmp_path, capsy
     assert report["tasks"][TASK]["outcomes"]["mock"]["refused"] == 1
     for shown in ("Ada must be on the left.", "(4 tokens, cut off at its token budget)"):
         assert shown in written["html"]
-    lengths = figures(written["html"])["Reply length against log10 search space"]
-    assert "Reply length (tokens)" in lengths
 
 
 def test_a_model_id_tells_apart_models_of_one_name(tmp_path, capsys):
