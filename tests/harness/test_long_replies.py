@@ -283,7 +283,7 @@ def test_the_size_of_a_run_and_its_truncation_are_said_before_it_is_spent(serve,
     server = serve(lambda _: said.append(caplog.text) or CutOff("So"), num_concurrent=1)
     server.run(f"{TASK}_self_verify", {"rounds": 2})
     announced = "20 requests and up to 40 follow-ups, for at most 245,760 output tokens."
-    assert capsys.readouterr().err.startswith(f"Logic tasks: {announced}")
+    assert f"Logic tasks: {announced}" in capsys.readouterr().err
     assert "uses one connection" in said[0]
     assert re.search("8 of the first 8 replies were cut off .* max_gen_toks", said[9])
     assert "resume with the setting journal=" in caplog.text

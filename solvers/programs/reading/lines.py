@@ -179,6 +179,7 @@ def read_title(text: str, language: Language) -> tuple[str, str, bool] | None:
     if not match or not (heading := LAYOUTS[language].heading(match["title"])):
         return None
     rest = (match["rest"] or "").strip()
+    rest = "" if rest == ":::" else rest  # an empty gloss
     if (
         rest
         and text.startswith(("#", "%", "/"))

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from lm_eval_tasks.solvers.programs import (
@@ -151,6 +151,7 @@ REPLIES = st.lists(
 
 @settings(max_examples=500)
 @given(REPLIES, st.sampled_from(["fol", "rules", "constraints"]))
+@example("Premises: ::: \n∀x (Owl(x) → Bird(x))\n", "fol")
 def test_extracting_twice_changes_nothing(reply, language):
     program = extract_program(reply, language)
     assert extract_program(program, language) == program
