@@ -70,6 +70,11 @@ def test_conflicts_are_not_counted_on_puzzles_that_take_too_long(tmp_path, capsy
     assert ["", "3", "8"] not in rows(text), "two sizes fill no heat map"
 
 
+def test_sizes_that_fill_a_grid_get_a_heat_map(tmp_path, capsys):
+    write_runs(tmp_path, [Model("m", 0)], [TASK], 18, sizes="2x2-4x4", count=2)
+    assert ["", "2", "3", "4"] in rows(page_of(tmp_path, capsys))
+
+
 def test_wrong_cells_and_broken_clues_are_marked(tmp_path, capsys):
     puzzle = puzzle_with_id("zebra-s0-2x2-0")
     (_, first, tree), (_, second, other_tree) = puzzle["solution"]["rows"]

@@ -97,6 +97,11 @@ def test_released_runs_compare_with_a_new_one(released, tmp_path, capsys):
     for task in tasks:
         flags = report["tasks"][task]["flags"]
         (flag,) = (flag for flag in flags if not flag.startswith("a partial run"))
-        assert re.match(r"the task version differs \(1 in a and b, [23] in mock\)", flag)
+        now = (
+            2
+            if task.startswith("zebralogic") and not re.search("logiclm|generated|_mc", task)
+            else 3
+        )
+        assert flag.startswith(f"the task version differs (1 in a and b, {now} in mock)")
         assert flag.endswith("run the older one again" if "logiclm" in task else "graded again")
     assert "Reply length (characters)" in figures(written["html"])["Reply length against depth"]

@@ -117,8 +117,9 @@ def condition_flags(runs: Mapping[str, GradedTask], *, same_problems: bool = Tru
     budgets = {label: run.budget for label, run in runs.items()}
     if len(set(budgets.values())) > 1 and (same_problems or "max_gen_toks" in differing):
         yield f"the token budget (max_gen_toks) differs: {_listed(budgets)}"
-    for (a, first), (b, second) in combinations(tasks.items(), 2):
-        if first.path != second.path and (_replies_key(first) or a) == _replies_key(second):
+    served = {label: own for label, task in tasks.items() if (own := _replies_key(task))}
+    for a, b in combinations(served, 2):
+        if served[a] == served[b] and tasks[a].path != tasks[b].path:
             yield Doubt(
                 f"{a} and {b} share a journal, a name and an address, and so their replies: if the "
                 "weights differ, give each its own model_id"
