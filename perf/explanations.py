@@ -51,9 +51,9 @@ def first_wrong_steps(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    large = measure("8x8", [generate_puzzle(Size(8, 8), index=at)["puzzle"] for at in range(25)])
+    large = measure("8x8", [generate_puzzle(Size(8, 8), index=at)["puzzle"] for at in range(100)])
     rows = files.read_rows("zebralogic/grid_mode.parquet")
     official = measure("official", [row["puzzle"] for row in rows])
     for path in sorted(Path(os.environ["LM_EVAL_LOGIC_RECORDED"], "zebralogic").glob("*.jsonl")):
         first_wrong_steps(path)
-    sys.exit(median(official) > 0.1 or median(large) > 2)
+    sys.exit(median(official) > 0.1 or max(large) > 2)

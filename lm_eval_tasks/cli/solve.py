@@ -15,7 +15,8 @@ from lm_eval_tasks.scorers.thinking import answer_span, answer_text
 from lm_eval_tasks.solvers import zebra
 from lm_eval_tasks.solvers.programs import Language, detect_language, read_program, solve_program
 from lm_eval_tasks.solvers.programs.verdict import shorten
-from lm_eval_tasks.solvers.zebra.explanation import MAX_WORK, TooMuchWork, explain
+from lm_eval_tasks.solvers.zebra.explanation import MAX_WORK, explain
+from lm_eval_tasks.solvers.zebra.refutation import TooMuchWork
 from lm_eval_tasks.solvers.zebra.wording import Narrator
 from lm_eval_tasks.textfiles import read_text
 

@@ -4,11 +4,14 @@ The houses that are still open to a value are an integer, with a bit for each.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from functools import cache
 from typing import NamedTuple
 
 from lm_eval_tasks.solvers.zebra.puzzle import RELATIONS, Form, Puzzle
 
+Placing = tuple[int, int]
+"""A value and a house."""
 Found = Mapping[int, int]
 """For some values, the houses that are left to them. None are left in a contradiction."""
 
@@ -17,8 +20,8 @@ class Step(NamedTuple):
     clues: tuple[int, ...]
     """By their places, from 0. With none, it is an elimination."""
     found: Found
-    supposed: tuple[int, int] | None = None
-    """The value and the house that it tries out, and finds impossible."""
+    supposed: Placing | None = None
+    """What it tries out, and finds impossible."""
     chain: Sequence["Step"] = ()
     """From what is supposed to a contradiction. Empty if that takes further cases."""
     with_elimination: bool = False
@@ -37,20 +40,29 @@ class Knowledge:
         self.open = [(1 << puzzle.houses) - 1] * (puzzle.houses * len(puzzle.attributes))
         self.placed: set[int] = set()
         """Those whose house some step has stated. That it is then taken goes without saying."""
+        self.clues_about: list[set[int]] = [set() for _ in self.open]
+        for at, (form, first, second) in enumerate(puzzle.clues):
+            for value in (first,) if form.names_house else (first, second):
+                self.clues_about[value].add(at)
+        self._steps: dict[int, Step] = {}
+        """What each move gives, until more is known of its values."""
 
     def supposing(self, value: int, house: int) -> "Knowledge":
-        other = Knowledge(self.puzzle)
-        other.open, other.placed = self.open[:], set(self.placed)
+        other = copy(self)
+        other.open, other.placed, other._steps = self.open[:], set(self.placed), dict(self._steps)
         other.learn({value: 1 << house})
         return other
 
     def learn(self, found: Found) -> None:
         for value, houses in found.items():
-            self.open[value] &= houses
+            attribute = value // self.puzzle.houses
+            self._steps.pop(~attribute, None)
+            self._keep(value, houses)
             if houses.bit_count() == 1:
                 self.placed.add(value)
-                for other in self._values(value // self.puzzle.houses):
-                    self.open[other] &= ~houses if other != value else houses
+                for other in self._values(attribute):
+                    if other != value:
+                        self._keep(other, ~houses)
 
     def moves(self, clues: Sequence[int]) -> Iterator[tuple[int, Step]]:
         """Make the simplest move, for as long as there is one and no contradiction."""
@@ -61,9 +73,19 @@ class Knowledge:
                 return
 
     def step(self, move: int) -> Step:
-        if move < 0:
-            return Step((), self._eliminated(self._values(~move)))
-        return Step((move,), self._narrowed(move))
+        if (step := self._steps.get(move)) is None:
+            if move < 0:
+                step = Step((), self._eliminated(self._values(~move)))
+            else:
+                step = Step((move,), self._narrowed(move))
+            self._steps[move] = step
+        return step
+
+    def _keep(self, value: int, houses: int) -> None:
+        if self.open[value] & ~houses:
+            self.open[value] &= houses
+            for clue in self.clues_about[value]:
+                self._steps.pop(clue, None)
 
     def _best(self, moves: Sequence[int]) -> tuple[int, Step] | None:
         """A contradiction, or else what leaves the fewest houses to some value."""
@@ -110,9 +132,7 @@ def houses_in(houses: int) -> list[int]:
     return [house for house in range(houses.bit_length()) if houses >> house & 1]
 
 
-def chain_to_contradiction(
-    start: Knowledge, tried: tuple[int, int], clues: Sequence[int]
-) -> list[Step]:
+def chain_to_contradiction(start: Knowledge, tried: Placing, clues: Sequence[int]) -> list[Step]:
     """With no needless move. Empty if these clues, taken one at a time, lead to none."""
 
     def replayed(moves: Sequence[int]) -> list[Step]:

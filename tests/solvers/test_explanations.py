@@ -9,7 +9,8 @@ from lm_eval_tasks.rewards import compute_score
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.solvers.zebra import Size, read_puzzle, solve
 from lm_eval_tasks.solvers.zebra.departure import first_wrong_step
-from lm_eval_tasks.solvers.zebra.explanation import TooMuchWork, explain
+from lm_eval_tasks.solvers.zebra.explanation import explain
+from lm_eval_tasks.solvers.zebra.refutation import TooMuchWork
 from lm_eval_tasks.solvers.zebra.wording import Narrator
 from tests.reports.pages import page_of
 from tests.runs.saving import compared, official, printed, refusal, save
