@@ -65,13 +65,16 @@ def read_grid_leniently(text: str, puzzle: Puzzle, attributes: Sequence[str]) ->
     ]
 
 
+_words_of_value = lru_cache(maxsize=4096)(words)
+
+
 @lru_cache(maxsize=4096)
 def read_value(cell: str, values: tuple[str, ...], attribute: str) -> str | None:
     """The one value, lower-cased, that a cell spells."""
     if len(cell) > MAX_CELL or re.search("[?¬≠!~❌✗✘]", cell):
         return None
     given = words(cell)
-    named = {value for value in values if words(value) == given}
+    named = {value for value in values if _words_of_value(value) == given}
     if not named:
         dressing = _DRESSING | set(words(re.sub("(?=[A-Z])", " ", attribute)))
         bare = _undressed(given, dressing)

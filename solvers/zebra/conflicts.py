@@ -52,5 +52,5 @@ def _searches(puzzle: Puzzle, runs: int, limit: int) -> Iterator[_Search]:
         solver.set(ctrl_c=False)  # Z3 would swallow it, and report an unfinished search
         solver.add(formula)
         finished = solver.check() != z3.unknown
-        counts = dict(iter(solver.statistics()))
-        yield _Search(counts.get("conflicts", 0), finished, counts.get("rlimit count", 0))
+        counts = solver.statistics()
+        yield _Search(getattr(counts, "conflicts", 0), finished, getattr(counts, "rlimit_count", 0))

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 Words = tuple[str, ...]
 
+_POSSESSIVE = re.compile(r"['’]s\b")
+_WORD = re.compile(r"[^\W\d_]+|\d+")
 _OTHER_SPELLINGS = {
     "brit": ("british", "briton"),
     "swede": ("swedish",),
@@ -28,8 +30,8 @@ _OTHER_SPELLINGS = {
 
 def words(text: str) -> Words:
     """Lower-case runs of letters or digits, so that `Ford F-150` and `ford f150` agree."""
-    plain = re.sub(r"['’]s\b", "", unicodedata.normalize("NFC", text).casefold())
-    return tuple(re.findall(r"[^\W\d_]+|\d+", plain))
+    plain = _POSSESSIVE.sub("", unicodedata.normalize("NFC", text).casefold())
+    return tuple(_WORD.findall(plain))
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -157,6 +158,7 @@ def short(label: str, length: int = 24) -> str:
 def picture(axes: Axes, title: str, caption: str, table: Table | None = None) -> Picture:
     svg, figure = io.BytesIO(), axes.figure
     assert isinstance(figure, Figure)
-    figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    # `savefig` would draw everything twice, the first time only to lay it out.
+    FigureCanvasSVG(figure).print_svg(svg, metadata={"Date": None, "Creator": None})
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
     return Picture(title, caption.strip(), source, table)
