@@ -30,9 +30,10 @@ class Refuter:
             raise LogicError("only a puzzle with exactly one solution can be explained")
         self._solution, self._cells = solutions[0], len(knowledge.open) * puzzle.houses
         self._solver, self._work = grid_solver(puzzle.size), work
-        for at, clue in enumerate(puzzle.clues):
+        self._first_switch = self._cells + 1
+        for switch, clue in enumerate(puzzle.clues, self._first_switch):
             for clause in clue_clauses(clue, puzzle.houses):
-                self._solver.add_clause([-self._switch(at), *clause])
+                self._solver.add_clause([-switch, *clause])
         self._wrong = {
             self._literal((value, house)): (value, house)
             for value, right in enumerate(self._solution)
@@ -42,6 +43,7 @@ class Refuter:
         # Models then stay near the solution, and so break few clues.
         self._solver.set_phases([-n if n in self._wrong else n for n in range(1, self._cells + 1)])
         self._counterexamples: dict[Placing, list[_Counterexample]] = defaultdict(list)
+        self._failing: set[Placing] = set()
 
     def still_open(self) -> list[Placing]:
         """The wrong placings that no step has ruled out. Call it whenever more is known."""
@@ -54,23 +56,26 @@ class Refuter:
             known[:] = [found for found in known if found.wrong.isdisjoint(closed)]
         return list(self._wrong.values())
 
-    def failing_at_once(self, placings: Iterable[Placing], clues: Iterable[int]) -> list[Placing]:
-        """Those that the clues rule out with no search."""
-        switches = list(map(self._switch, clues))
-        return [p for p in placings if not self._solver.propagate([self._literal(p), *switches])[0]]
+    def failing_at_once(self, placings: list[Placing], clues: Iterable[int]) -> list[Placing]:
+        """Those that the clues rule out with no search. Knowing more never takes that back."""
+        switches = self._switches(clues)
+        for tried in [p for p in placings if p not in self._failing]:
+            if not self._solver.propagate([self._literal(tried), *switches])[0]:
+                self._failing.add(tried)
+        return [tried for tried in placings if tried in self._failing]
 
     def core(self, tried: Placing, clues: Iterable[int]) -> Clues | None:
         """Those of the clues that rule it out. None if they allow it."""
         self._work -= self._cells
         left = self._work - self._solver.accum_stats()["propagations"]
         self._solver.prop_budget(max(1, left))
-        allowed = self._solver.solve_limited([self._literal(tried), *map(self._switch, clues)])
+        allowed = self._solver.solve_limited([self._literal(tried), *self._switches(clues)])
         if allowed is None or left < 0:
             raise TooMuchWork("the puzzle takes too much work to explain")
         if allowed:
             return None
         core = self._solver.get_core() or ()
-        return tuple(sorted(n - self._switch(0) for n in core if n > self._cells))
+        return tuple(sorted(n - self._first_switch for n in core if n > self._cells))
 
     def irreducible(self, tried: Placing, clues: Clues) -> Clues:
         for clue in clues:
@@ -114,5 +119,5 @@ class Refuter:
     def _literal(self, placing: Placing) -> int:
         return literal(*placing, self._puzzle.houses)
 
-    def _switch(self, clue: int) -> int:
-        return self._cells + 1 + clue
+    def _switches(self, clues: Iterable[int]) -> list[int]:
+        return [self._first_switch + clue for clue in clues]
