@@ -30,7 +30,10 @@ def measure(folder: Path, output: Path, checkout: Path | None = None) -> tuple[f
     """Wall seconds, CPU seconds with the workers', and the peak megabytes of one process."""
     start = time.perf_counter()
     command = [sys.executable, "-c", COMMAND, "compare", str(folder), "--output", str(output)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=checkout)
+    code = {"PYTHONPATH": str(checkout.resolve())} if checkout else {}
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, cwd=folder, env=os.environ | code
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit("compare failed")

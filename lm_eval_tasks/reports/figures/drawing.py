@@ -159,6 +159,7 @@ def picture(axes: Axes, title: str, caption: str, table: Table | None = None) ->
     svg, figure = io.BytesIO(), axes.figure
     assert isinstance(figure, Figure)
     # `savefig` would draw everything twice, the first time only to lay it out.
-    FigureCanvasSVG(figure).print_svg(svg, metadata={"Date": None, "Creator": None})
+    canvas: Any = FigureCanvasSVG(figure)
+    canvas.print_svg(svg, metadata={"Date": None, "Creator": None})
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
     return Picture(title, caption.strip(), source, table)
