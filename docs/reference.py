@@ -26,7 +26,7 @@ SUFFIXES = (*table.METHODS, "_checker_feedback", "_direct", "_loglikelihood")
 FAMILIES = dict.fromkeys(dataset.family for dataset in DATASETS.values())
 APART = ("_frontier", "_twins")
 PATTERNS = """\
-A name or pattern stands for rows of [the table of tasks](tasks.md), with all their methods.
+A name or pattern stands for [those tasks](tasks.md) with all their methods.
 Frontier and twins tasks are meant only where they are named."""
 NOTICE = "`python docs/reference.py` writes this page from the code."
 
@@ -98,10 +98,11 @@ def described(tasks):
 
 
 def tasks_page():
-    grid = [
-        [f"`{plain}`", f"`{method_of(plain).primary}`", *(own.get(s, "") for s in SUFFIXES)]
-        for plain, own in PLAIN.items()
-    ]
+    alike = defaultdict(list)
+    for plain, own in PLAIN.items():
+        row = (method_of(plain).primary, *(own.get(s, "") for s in SUFFIXES))
+        alike[row].append(plain)
+    grid = [[code(names), f"`{primary}`", *own] for (primary, *own), names in alike.items()]
     members = defaultdict(list)
     for config in CONFIGS:
         if "tag" in config:
@@ -111,7 +112,7 @@ def tasks_page():
             members[config["group"], f"group, version {config['metadata']['version']}"] = names
     return [
         "# Tasks",
-        "A task's name is a row's name and a [method's](../guides/methods.md) suffix, as in "
+        "A task's name is a name below and a [method's](../guides/methods.md) suffix, as in "
         f"`folio_bon`.\nEach cell is that task's version; an empty one is no task.\n{NOTICE}",
         markdown(["Task", "Primary metric", "Plain", *(f"`{s}`" for s in SUFFIXES[1:])], grid),
         "## Groups and tags",
