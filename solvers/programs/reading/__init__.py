@@ -1,6 +1,7 @@
 """Find the program in a reply, in any of the four languages.
 
-Each module builds on the one before: `layouts`, `markup`, `lines`, `drafts`, `examples`, `program`.
+Each module builds on the one before: `layouts`, `markup`, `lines`, `cues`, `drafts`, `choice`,
+`premises`, `trimming`, `examples`, `program`.
 """
 
 from lm_eval_tasks.solvers.programs.reading.program import (

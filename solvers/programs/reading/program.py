@@ -6,18 +6,13 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from lm_eval_tasks.solvers.programs.limits import CUT, MAX_ECHO, MAX_REPLY
-from lm_eval_tasks.solvers.programs.reading.drafts import (
-    DECLARATION,
-    Draft,
-    choose,
-    read_parts,
-    stated,
-    trimmed,
-)
+from lm_eval_tasks.solvers.programs.reading.choice import choose
+from lm_eval_tasks.solvers.programs.reading.drafts import DECLARATION, Draft, read_parts, stated
 from lm_eval_tasks.solvers.programs.reading.examples import Examples
 from lm_eval_tasks.solvers.programs.reading.json_programs import unpack_json
 from lm_eval_tasks.solvers.programs.reading.layouts import GLOSSARY, LAYOUTS
 from lm_eval_tasks.solvers.programs.reading.lines import CODE, Kind, Row, read_rows
+from lm_eval_tasks.solvers.programs.reading.trimming import trimmed
 from lm_eval_tasks.solvers.programs.verdict import Language, Line, NoVerdict, Sections, Verdict
 
 _CUT_OFF = "[cut: the reply ended here]"
