@@ -25,7 +25,10 @@ class Departure(NamedTuple):
 
 
 def first_wrong_step(puzzle: Puzzle, given: Collection[tuple[int, int]]) -> Departure | None:
-    """`given` has the value and the house of each cell. None if the grid is the solution."""
+    """`given` has the value and the house of each cell.
+
+    None if the grid is the solution, or if the steps have ended in an error for an earlier grid.
+    """
     houses = [0] * len(puzzle.values)
     for value, house in given:
         houses[value] |= 1 << house

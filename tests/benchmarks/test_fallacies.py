@@ -9,6 +9,7 @@ from lm_eval_tasks.reports.sections.fallacies import finding
 from lm_eval_tasks.scorers.grades import Half, pool
 from lm_eval_tasks.settings import Settings
 from lm_eval_tasks.stats.intervals import ALPHA
+from perf._runs import Model, write_runs
 from tests.reasoners import stories
 from tests.reports.pages import figures, page_of
 from tests.runs.saving import printed, reported, rescored, save
@@ -103,3 +104,25 @@ def test_generate_writes_the_problems_of_the_task(problems, capsys):
     )
     assert len(rows) == 960
     assert all(row.items() <= problems[row["id"]].items() for row in rows)
+
+
+def test_a_profile_is_drawn_though_its_run_is_not_among_the_best(tmp_path, capsys):
+    good = [Model(f"good{number}", 5) for number in range(8)]
+    write_runs(tmp_path / "good", good, ["folio_generated"], 12, levels=[2])
+    write_runs(tmp_path / "weak", [Model("weak", -3)], ["folio_generated", TASK], 12, levels=[2])
+    assert f"{TASK}: fallacy profile" in figures(page_of(tmp_path, capsys))
+
+
+def test_negative_scores_and_like_names_show_in_a_chart(problems, tmp_path, capsys):
+    def takes_gaps(request):
+        problem = problems[request.doc["id"]]
+        return f"Answer: {problem['bait'] if problem['arm'] == 'gap' else 'C'}"
+
+    names = [f"Qwen2.5-{size}B-Instruct-GPTQ-Int4" for size in (0.5, 1.5)]
+    for name in names:
+        save(tmp_path, name, takes_gaps, TASK, {"count": 4})
+    page = tmp_path / "report.html"
+    printed(capsys, "compare", tmp_path, "--metric", "fallacy_converse", "--output", page)
+    words = figures(page.read_text())["Score"]
+    assert "−100" in words
+    assert len({word for word in words if word.startswith("Qwen")}) == 2

@@ -49,6 +49,8 @@ def test_a_template_in_a_file_is_recorded_as_text(tmp_path):
         ("{{ problem * 1000000 }}", "the sandbox refuses it"),
         ("{% for _ in range(99999) %}{{ problem }}{% endfor %}", "at most 10,000,000 characters"),
         ("{{ problem }}{% include 'other.j2' %}", "it fails on problem"),
+        ("{{ problem | map('upper') }}", "not joined"),
+        ("{{ problem.upper }}", "not called"),
         ("{{ problem | random }}", "not valid Jinja"),
         ("{{ problem }", "not valid Jinja"),
         ("Solve {problem}", "neither a file that can be read nor a template"),

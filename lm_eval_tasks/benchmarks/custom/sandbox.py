@@ -38,7 +38,7 @@ class Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset({"*", "**", "%"})
 
     def __init__(self) -> None:
-        super().__init__(undefined=StrictUndefined, keep_trailing_newline=True)
+        super().__init__(undefined=StrictUndefined, keep_trailing_newline=True, finalize=_printable)
         del self.filters["random"], self.globals["lipsum"]  # a run must be repeatable
         tables: list[dict[str, Any]] = [self.filters, self.tests]
         for table in tables:
@@ -172,6 +172,15 @@ class _CountEverything(NodeTransformer):
             node.call = node.call.node  # type: ignore[assignment]
         is_value = isinstance(node, nodes.Expr) and not isinstance(node, (nodes.Slice, nodes.NSRef))
         return _count(node) if is_value and getattr(node, "ctx", "load") == "load" else node
+
+
+def _printable(value: Any) -> Any:
+    """These would print as an address in memory, which differs from run to run."""
+    if isinstance(value, Iterator):
+        raise SecurityError("it prints a sequence that is not joined: add a filter such as `join`")
+    if callable(value) and not isinstance(value, Undefined):
+        raise SecurityError("it prints a function that is not called: add `()`")
+    return value
 
 
 def _count(node: nodes.Node) -> nodes.Filter:

@@ -117,8 +117,10 @@ def methods_by_difficulty(tasks: Sequence[TaskComparison], styles: Styles) -> It
             axis = axes[0][1]
             panel = axis.panel("Score (%)")
             drawing.curves(panel, lines, drawing.styles_for(list(lines)))
-            panel.set_ylim(-3, 103)
-            caption = f"{axis.note} {axis.label_counts(panel)} {drawing.bands_note(len(lines))}"
+            panel.set_ylim(drawing.percent_range(panel.dataLim.y0))
+            is_shared = all(other.bins == axis.bins for _, other in axes)
+            counts = axis.label_counts(panel) if is_shared else ""
+            caption = f"{axis.note} {counts} {drawing.bands_note(len(lines))}"
             yield drawing.picture(panel, f"{label}: {tasks[0].name} by method", caption)
 
 
@@ -166,7 +168,7 @@ def _accuracy(task: TaskComparison, styles: Styles, axis: _Axis) -> Picture:
         None,
     )
     if percent:
-        panel.set_ylim(-3, 103)
+        panel.set_ylim(drawing.percent_range(panel.dataLim.y0))
     if all(about.steps for about in task.descriptions.values()):
         fitted = percent and task.metric.name == task.first.primary
         table = _error_rates(rates := _fitted_rates(task))

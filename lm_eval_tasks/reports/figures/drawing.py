@@ -144,15 +144,25 @@ def legend(axes: Axes, labels: Iterable[str], styles: Styles) -> None:
 def key(axes: Axes, entries: Sequence[tuple[str, Any]]) -> None:
     """Above the axes, which keep their height."""
     figure: Any = axes.figure
-    labels = [short(label, 48) for label, _ in entries]
+    labels = shortened([label for label, _ in entries], 48)
     columns = max(1, int(WIDTH * 12.5 // (max(map(len, labels)) + 5)))
     figure.set_figheight(figure.get_figheight() + 0.21 * -(-len(labels) // columns))
     handles = [handle for _, handle in entries]
     figure.legend(handles, labels, loc="outside upper center", ncols=columns)
 
 
-def short(label: str, length: int = 24) -> str:
-    return label if len(label) <= length else f"{label[: length // 3]}…{label[-length * 2 // 3 :]}"
+def shortened(labels: Sequence[str], length: int = 24) -> list[str]:
+    """Without their middles, as far as that leaves them different."""
+    short = [
+        label if len(label) <= length else f"{label[: length // 3]}…{label[-length * 2 // 3 :]}"
+        for label in labels
+    ]
+    return short if len(set(short)) == len(set(labels)) else shortened(labels, length + 6)
+
+
+def percent_range(lowest: float) -> tuple[float, float]:
+    """A difference of shares, such as a fallacy's, can be negative."""
+    return min(0.0, lowest) - 3, 103
 
 
 def picture(axes: Axes, title: str, caption: str, table: Table | None = None) -> Picture:

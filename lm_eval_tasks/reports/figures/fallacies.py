@@ -15,7 +15,9 @@ _AXIS = "Lures less gaps (points)"
 def fallacy_figures(
     title: str, profiles: Mapping[str, Mapping[str, Estimate]], runs: Sequence[Run], styles: Styles
 ) -> Iterator[Picture]:
-    labels = [label for label in styles if label in profiles and styles[label] != drawing.MUTED]
+    own = [label for label in styles if label in profiles]
+    labels = [label for label in own if styles[label] != drawing.MUTED]
+    labels = labels or own[: drawing.COLOURED_AMONG_MANY]
     axes = drawing.rows(_AXIS, list(FALLACIES), max(1.0, len(labels) / 2))
     axes.axvline(0, color="#666666", linewidth=0.8)
     for number, label in enumerate(labels):
@@ -37,4 +39,5 @@ def fallacy_figures(
             }
             axes = drawing.panel("Training step", _AXIS)
             drawing.curves(axes, lines, drawing.styles_for(list(lines)))
+            drawing.whole_ticks(axes)
             yield drawing.picture(axes, f"{title}: fallacies against training step", training)

@@ -71,7 +71,7 @@ def _references(task: TaskComparison) -> dict[str, float]:
 
 
 def _by_run(scores: _Scores, styles: Styles, others: Mapping[str, float], title: str) -> Picture:
-    axes = drawing.rows(scores.axis, [*map(drawing.short, scores.ranked), *others])
+    axes = drawing.rows(scores.axis, [*drawing.shortened(list(scores.ranked)), *others])
     beside: dict[str, Any] = {"xytext": (5, -3.5), "textcoords": "offset points"}
     for at, (label, estimate) in enumerate(scores.ranked.items()):
         value, low, high = drawing.scaled(estimate, scores.percent)
@@ -81,7 +81,7 @@ def _by_run(scores: _Scores, styles: Styles, others: Mapping[str, float], title:
         axes.plot(value, at, marker="o", color="#777777", markerfacecolor="white")
         axes.annotate(f"{value:.1f}", (value, at), color="#555", **beside)
     if scores.percent:
-        axes.set_xlim(-3, 103)
+        axes.set_xlim(drawing.percent_range(axes.dataLim.x0))
     caption = "Bars are 95% intervals. They can overlap although the paired difference is real."
     return drawing.picture(axes, title, caption)
 
@@ -90,7 +90,7 @@ def _outcomes(task: TaskComparison) -> Picture:
     ranking = task.standings.ranking if task.standings else []
     labels = list(dict.fromkeys([*ranking, *task.runs]))
     counts = [task.shown_outcomes[label] for label in labels]
-    axes = drawing.rows("Problems (%)", list(map(drawing.short, labels)))
+    axes = drawing.rows("Problems (%)", drawing.shortened(labels))
     starts, keys = [0.0] * len(counts), []
     for at, (kind, colour) in enumerate(zip(counts[0], cycle(_OUTCOME_COLOURS), strict=False)):
         shares = [100 * count[kind] / sum(count.values()) for count in counts]

@@ -90,6 +90,7 @@ def _pictures(race: SavedRace) -> Iterator["Picture"]:
     if lines:
         axes = drawing.panel("Training step", "overall score (%)")
         drawing.curves(axes, lines, drawing.styles_for(list(lines)))
+        drawing.whole_ticks(axes)
         caption = (
             "A line joins scores on the same problems. Dropped checkpoints end on early lines."
         )

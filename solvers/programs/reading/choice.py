@@ -42,22 +42,22 @@ def _last(
     if len(drafts) == 1:
         return drafts[0], False
     places = {row.number: place for place, row in enumerate(rows)}
-    program, is_patch = _Summary(drafts[0], language), False
+    whole = program = _Summary(drafts[0], language)
     read_to = program.end
     explaining = False
     for draft in drafts[1:]:
         later = _Summary(draft, language)
         between = rows[places.get(read_to, len(rows)) + 1 : places.get(later.start, 0) + 1]
         explaining, read_to = _is_explaining(between, explaining), later.start
-        is_part = later.is_part_of(program)
+        is_part = later.is_part_of(whole)
         if is_part and (program.question or language == "constraints"):
-            stops = draft is drafts[-1] and cut_off is not False and later.stops(program, rows[-1])
+            stops = draft is drafts[-1] and cut_off is not False and later.stops(whole, rows[-1])
             surely_stops = stops and (rows[-1].kind is Kind.BROKEN or draft[0].heading == GLOSSARY)
-            if (explaining and not surely_stops) or (later.quotes(program) and not stops):
+            if (explaining and not surely_stops) or (later.quotes(whole) and not stops):
                 continue
-        is_patch = is_part and bool(later.question) and later.question >= program.question
         program, read_to, explaining = later, later.end, False
-    return program.draft, is_patch
+        whole = whole if is_part else later
+    return program.draft, program is not whole and bool(program.question)
 
 
 def _is_explaining(rows: Sequence[Row], before: bool) -> bool:

@@ -8,13 +8,14 @@ AFTERWORD = re.compile(
     r"|derivation|deduction|evaluation|inference)s?\b[\w *]*(?:[:=]|$)",
     re.IGNORECASE,
 )
+_REGRETS = r"wait|oops|sorry|mistake|redo|is (?:wrong|incorrect)|instead:|start over|try again"
 CORRECTION = re.compile(
-    r"\b(?:wait|actually|oops|sorry|mistake|correct(?:ed|ion)|revised|redo|fix(?:ed)?|should be)\b",
+    rf"\b(?:{_REGRETS}|actually|correct(?:ed|ion)|revised|fix(?:ed)?|should be)(?!\w)",
     re.IGNORECASE,
 )
-# "Wait, that is wrong" takes back what came before it.
-WITHDRAWS = re.compile(
-    r"\b(?:wait|oops|sorry|mistake|redo|is (?:wrong|incorrect)|should be:|instead:|alternatively"
-    r"|(?:corrected|revised|updated) (?:premises|facts|rules|constraints):)(?!\w)",
-    re.IGNORECASE,
-)
+"""What follows may be a correction."""
+_REPLACES = r"should be:|(?:corrected|revised|updated) (?:premises|facts|rules|constraints):"
+RETRACTS = re.compile(rf"\b(?:{_REGRETS}|{_REPLACES})(?!\w)", re.IGNORECASE)
+"""It takes back what came before it."""
+WITHDRAWS = re.compile(rf"{RETRACTS.pattern}|\balternatively\b", re.IGNORECASE)
+"""What comes before it and what comes after it cannot both stand."""

@@ -126,7 +126,8 @@ def _abandons(draft: Draft, section: Section) -> bool:
     if not draft or section.heading != draft[0].heading:
         return False
     if section.heading == GLOSSARY and section.rows and draft[0].rows:
-        return section.rows[0].code == draft[0].rows[0].code
+        now, before = ([row.code for row in own.rows] for own in (section, draft[0]))
+        return now[0] == before[0] or set(now) == set(before)
     return any(row.kind not in CODE and WITHDRAWS.search(row.text) for row in draft[-1].rows[-1:])
 
 

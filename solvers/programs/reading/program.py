@@ -12,7 +12,7 @@ from lm_eval_tasks.solvers.programs.reading.examples import Examples
 from lm_eval_tasks.solvers.programs.reading.json_programs import unpack_json
 from lm_eval_tasks.solvers.programs.reading.layouts import GLOSSARY, LAYOUTS
 from lm_eval_tasks.solvers.programs.reading.lines import CODE, Kind, Row, read_rows
-from lm_eval_tasks.solvers.programs.reading.trimming import trimmed
+from lm_eval_tasks.solvers.programs.reading.trimming import is_amended, trimmed
 from lm_eval_tasks.solvers.programs.verdict import Language, Line, NoVerdict, Sections, Verdict
 
 _CUT_OFF = "[cut: the reply ended here]"
@@ -95,7 +95,7 @@ def read_program(
     program = replace(_numbered(draft, language, origins), passed_over=sorted(passed))
     if len(program.text) > layout.max_program:
         return _too_long(program.text, language)
-    if is_patch:
+    if is_patch or is_amended(whole, draft, language):
         return _with_fault(program, _PATCH)
     if cut_off and _is_unfinished(draft, rows[-1], unpacked, language):
         return _with_fault(program, _CUT_OFF)

@@ -6,7 +6,7 @@ from itertools import dropwhile
 from lm_eval_tasks.solvers.equations import notation as equations
 from lm_eval_tasks.solvers.equations.parser import quantities_in
 from lm_eval_tasks.solvers.programs.constraints.queries import asks
-from lm_eval_tasks.solvers.programs.reading.cues import CORRECTION, WITHDRAWS
+from lm_eval_tasks.solvers.programs.reading.cues import CORRECTION, RETRACTS, WITHDRAWS
 from lm_eval_tasks.solvers.programs.reading.drafts import Draft, Section
 from lm_eval_tasks.solvers.programs.reading.layouts import GLOSSARY, LAYOUTS
 from lm_eval_tasks.solvers.programs.reading.lines import (
@@ -16,6 +16,7 @@ from lm_eval_tasks.solvers.programs.reading.lines import (
 )
 from lm_eval_tasks.solvers.programs.reading.premises import (
     Vocabulary,
+    bare,
     before_afterword,
     premises_in,
     qualifies,
@@ -43,6 +44,17 @@ def trimmed(draft: Draft, language: Language) -> Draft:
             rows = premises_in(section, vocabulary, ends=section is draft[-1] and not has_question)
         sections.append(section._replace(rows=rows))
     return sections
+
+
+def is_amended(whole: Draft, kept: Draft, language: Language) -> bool:
+    """Whether the reply takes something back after its program, and then gives a new statement."""
+    parse = LAYOUTS[language].parse
+    own = [row for section in kept for row in section.rows]
+    end = max((row.number for row in own), default=0)
+    after = (row for section in whole for row in section.rows if row.number > end)
+    amending = dropwhile(lambda row: row.kind in CODE or not RETRACTS.search(row.text), after)
+    given = {parse(row.code) for row in amending if row.kind is Kind.STATEMENT}
+    return bool(given and given - {parse(row.code) for row in own})
 
 
 def _trimmed_equations(draft: Draft) -> Draft:
@@ -89,7 +101,7 @@ def _question(section: Section) -> list[Row]:
             found, interrupted = True, False
             kept.append(row)
         elif row.kind is not Kind.COMMENT:
-            interrupted = not CORRECTION.search(row.text)
+            interrupted = _interrupts(row)
             if not found and following and qualifies(row.text, following.code):
                 kept.append(row)
     if found:
@@ -111,10 +123,15 @@ def _options(section: Section) -> list[Row]:
         elif row.kind is Kind.COMMENT or (not queried and _holds_a_condition(row.text)):
             kept.append(row)
         else:
-            interrupted = not CORRECTION.search(row.text)
+            interrupted = _interrupts(row)
     while queried and kept[-1].kind is Kind.COMMENT:
         kept.pop()
     return kept
+
+
+def _interrupts(sentence: Row) -> bool:
+    """Whether a statement after it is no more a part of the question."""
+    return bare(sentence.text) not in ("and", "or") and not CORRECTION.search(sentence.text)
 
 
 def _holds_a_condition(sentence: str) -> bool:

@@ -300,3 +300,52 @@ def test_they_are_refused_before_the_model_is_asked(data, monkeypatch):
     monkeypatch.setattr("lm_eval_tasks.data.files.read_rows", lambda _: rows)
     with pytest.raises(LogicError, match="not truth values"):
         run(lambda _: pytest.fail("the model was asked"), "folio_logiclm")
+
+
+WHOLE = fol([RULE, FACT, "Cod(lou)", "Old(lou)", "Old(moe)"], GOAL)
+PATCH = fol(["¬Cod(lou)"], GOAL)
+
+
+@pytest.mark.parametrize(
+    ("sequel", "expected"),
+    [
+        (f"Wait, I made a mistake.\n{PATCH}\nSorry, one more.\n{fol([FACT], GOAL)}", "syntax"),
+        (f"Wait, I made a mistake.\n{PATCH}\nSo the change is\n{PATCH}", "syntax"),
+        (f"Wait, I made a mistake.\n{fol(['¬Cod(lou)'], f'¬{GOAL}')}", "syntax"),
+        (f"Wait, I made a mistake.\n{PATCH}\n{WHOLE.replace(FACT, 'Eel(lou)')}", "C"),
+        (f"Note: I mistranslated a line. Use this instead:\n{fol([f'¬{FACT}'], GOAL)}", "syntax"),
+        (f"Wait, that is wrong.\nIt must read:\n¬{GOAL}", "syntax"),
+        (f"Wait, that is wrong. The second line should be:\n```\n¬{FACT}\n```", "syntax"),
+        (f"Wait, let me check.\nWe have:\n{FACT}", "A"),
+        ("Explanation:\nIt follows from this instance:\nEel(moe) → Fish(moe)", "A"),
+        ("Alternatively, one could ask:\nEel(moe) → Fish(moe)", "A"),
+    ],
+)
+def test_a_program_that_was_corrected_in_part_gets_no_verdict(sequel, expected):
+    assert outcome(f"```\n{WHOLE}\n```\n{sequel}", "fol") == expected
+
+
+def test_nor_do_such_equations():
+    reply = "Equations:\na = 4\nb = a + 3\nQuery:\nb\nWait, that is wrong. It should be:\nb = a - 3"
+    assert read_program(reply, "equations").fault.reason == "syntax"
+
+
+@pytest.mark.parametrize(
+    ("abandoned", "opening"),
+    [
+        ("Premises:\n∀x (Fish(x) → Eel(x))\nLet me start over.", ""),
+        ("Premises:\n∀x (Fish(x) → Eel(x))\nLet me try again.", ""),
+        (
+            "Predicates:\nFish(x)\nEel(x)\nPremises:\n∀x (Fish(x) → Eel(x))",
+            "Predicates:\nEel(x)\nFish(x)\n",
+        ),
+    ],
+)
+def test_an_abandoned_draft_gives_no_premise(abandoned, opening):
+    reply = f"{abandoned}\n{opening}Premises:\n{RULE}\n{GOAL}\nConclusion:\n{FACT}"
+    assert outcome(reply, "fol") == "C"
+
+
+@pytest.mark.parametrize("word", ["and", "or"])
+def test_half_of_a_conclusion_is_not_solved(word):
+    assert outcome(fol([FACT], f"{FACT}\n{word}\n{GOAL}"), "fol") == "syntax"
