@@ -18,7 +18,6 @@ from lm_eval_tasks.stats.intervals import ALPHA, Estimate
 
 Verdict = Literal["pass", "fail", "undecided"]
 MAX_PROBLEMS = 1_000_000
-_Z = float(special.ndtri(1 - ALPHA))
 _NO_VARIANCE = 1e-16
 _Vector = NDArray[np.float64]
 
@@ -44,10 +43,10 @@ class Gaps(NamedTuple):
         return self._replace(values=-self.values)
 
 
-def bounds(benchmarks: Sequence[Gaps]) -> Estimate:
-    """Each end is one-sided at ALPHA."""
-    high = -lower_bound([gaps.mirrored() for gaps in benchmarks])
-    return Estimate(_total(benchmarks), lower_bound(benchmarks), high + 0.0)
+def bounds(benchmarks: Sequence[Gaps], alpha: float = ALPHA) -> Estimate:
+    """Each end is one-sided at `alpha`."""
+    high = -lower_bound([gaps.mirrored() for gaps in benchmarks], alpha)
+    return Estimate(_total(benchmarks), lower_bound(benchmarks, alpha), high + 0.0)
 
 
 def verdict(low: float, high: float, margin: float) -> Verdict:
@@ -68,13 +67,13 @@ def growth(benchmarks: Sequence[Gaps], margin: float) -> float | None:
     return 1.0 if room(1) > 0 else float(optimize.brentq(room, 1, most, rtol=1e-4))
 
 
-def lower_bound(benchmarks: Sequence[Gaps]) -> float:
-    seen = _total(benchmarks)
+def lower_bound(benchmarks: Sequence[Gaps], alpha: float = ALPHA) -> float:
+    seen, z = _total(benchmarks), float(special.ndtri(1 - alpha))
     size = math.fsum(gaps.counts.sum() for gaps in benchmarks)
 
     def excess(log_pull: float) -> float:
         mean, variance = _likeliest(benchmarks, math.exp(log_pull))
-        return (seen - mean) / math.sqrt(variance + _NO_VARIANCE) - _Z
+        return (seen - mean) / math.sqrt(variance + _NO_VARIANCE) - z
 
     weak, strong = math.log(1e-3), math.log(1e4 * size)
     if excess(strong) <= 0:  # every problem was lost
@@ -82,15 +81,15 @@ def lower_bound(benchmarks: Sequence[Gaps]) -> float:
     pull = math.exp(optimize.brentq(excess, weak, strong, xtol=1e-7))
     bound = _likeliest(benchmarks, pull)[0]
     if all(gaps.values.max() <= 0 for gaps in benchmarks):
-        bound = min(bound, _if_only_lost(benchmarks))
+        bound = min(bound, _if_only_lost(benchmarks, alpha))
     return max(-1.0, bound)
 
 
-def _if_only_lost(benchmarks: Sequence[Gaps]) -> float:
+def _if_only_lost(benchmarks: Sequence[Gaps], alpha: float) -> float:
     """Clopper and Pearson's bound. With so skewed a count the score test passes up to 7%."""
     size = 1 / max(gaps.reach for gaps in benchmarks)  # all may be lost where they weigh most
     lost = -_total(benchmarks) * size
-    return -float(special.betaincinv(lost + 1, size - lost, 1 - ALPHA)) if lost < size else -1.0
+    return -float(special.betaincinv(lost + 1, size - lost, 1 - alpha)) if lost < size else -1.0
 
 
 def _likeliest(benchmarks: Sequence[Gaps], pull: float) -> tuple[float, float]:

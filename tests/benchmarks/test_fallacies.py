@@ -1,6 +1,7 @@
 import json
 import random
 import statistics
+from collections import Counter
 
 import pytest
 
@@ -56,6 +57,23 @@ def test_a_guesser_is_seldom_charged(baited):
     assert false / 400 <= 0.05
 
 
+@pytest.mark.parametrize(("lure", "gap"), [(0, 0), (0.05, 0), (0.4, 0.1), (0.97, 0), (1, 0)])
+def test_the_interval_of_a_few_triplets_holds_the_truth(lure, gap):
+    draws = random.Random(0)
+    seen = Counter(
+        tuple(sorted((draws.random() < lure, draws.random() < gap) for _ in range(12)))
+        for _ in range(400)
+    )
+    held = 0
+    for triplets, times in seen.items():
+        halves = [Half(float(a), 1, str(at)) for at, (a, _) in enumerate(triplets)]
+        halves += [Half(-float(b), 0, str(at)) for at, (_, b) in enumerate(triplets)]
+        _, low, high = finding(halves).estimate
+        assert 0.2 < high - low < 1.2
+        held += times * (low <= lure - gap <= high)
+    assert held / 400 >= 0.94
+
+
 def sometimes(problems, share):
     """It affirms the consequent in this share of the triplets."""
 
@@ -88,7 +106,7 @@ def test_a_report_names_the_fallacy_and_draws_it_against_the_step(problems, tmp_
     for step, share in ((1000, 0), (2000, 0.6)):
         save(tmp_path, f"run/checkpoint-{step}", sometimes(problems, share), TASK, {"count": 20})
     text = printed(capsys, "compare", tmp_path).out
-    assert "checkpoint-2000 affirms the consequent: 60% [36, 84]" in text
+    assert "checkpoint-2000 affirms the consequent: 60% [39, 81]" in text
     found = reported(capsys, tmp_path, tmp_path)["fallacies"][TASK]
     named = [(k, name) for k, own in found.items() for name in own if own[name]["significant"]]
     assert named == [("checkpoint-2000", "converse")]

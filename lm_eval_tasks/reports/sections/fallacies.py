@@ -1,8 +1,10 @@
 """Which fallacies each run commits."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from lm_eval_tasks.benchmarks.questions.fallacies import METRICS
 from lm_eval_tasks.generators.fallacies import FALLACIES
@@ -40,7 +42,17 @@ def finding(halves: Sequence[Half]) -> Finding | None:
         return None
     found = statistics.difference([lures[p] for p in pairs], [gaps[p] for p in pairs])
     assert found is not None
-    return Finding(found.estimate, found.p / 2 if found.estimate.value > 0 else 1.0)
+    p = found.p / 2 if found.estimate.value > 0 else 1.0
+    return Finding(_interval(tuple(sorted(lures[pair] - gaps[pair] for pair in pairs))), p)
+
+
+@lru_cache(maxsize=1024)
+def _interval(differences: tuple[float, ...]) -> Estimate:
+    """The gate's, since a t interval has no width where all triplets agree, as they often do."""
+    from lm_eval_tasks.stats.gate import Gaps, bounds  # it is slow to import
+
+    weights = np.full(len(differences), 1 / len(differences))
+    return bounds([Gaps.of(weights * differences, weights)], ALPHA / 2)
 
 
 def fallacies_section(tasks: Sequence[TaskComparison], runs: Sequence[Run]) -> Section | None:
