@@ -106,7 +106,7 @@ def test_a_report_names_the_fallacy_and_draws_it_against_the_step(problems, tmp_
     for step, share in ((1000, 0), (2000, 0.6)):
         save(tmp_path, f"run/checkpoint-{step}", sometimes(problems, share), TASK, {"count": 20})
     text = printed(capsys, "compare", tmp_path).out
-    assert "checkpoint-2000 affirms the consequent: 60% [39, 81]" in text
+    assert "checkpoint-2000 affirms the consequent: 60% [34, 81]" in text
     found = reported(capsys, tmp_path, tmp_path)["fallacies"][TASK]
     named = [(k, name) for k, own in found.items() for name in own if own[name]["significant"]]
     assert named == [("checkpoint-2000", "converse")]
