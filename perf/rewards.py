@@ -22,7 +22,10 @@ LEVELS = {
 
 
 def answer_of(row):
-    return row["completion"][0]["content"][-LENGTH // 2 :]
+    completion = row["completion"][0]["content"]
+    if completion.startswith("{"):
+        return json.dumps({"solution": json.loads(completion)["solution"]})
+    return completion[-LENGTH // 2 :]
 
 
 def reply_to(row):
