@@ -57,7 +57,9 @@ def _last(
                 continue
         program, read_to, explaining = later, later.end, False
         whole = whole if is_part else later
-    return program.draft, program is not whole and bool(program.question)
+    # Fewer equations may be enough for another query. If they are not, the solver says so.
+    stands_alone = language == "equations" and not program.question >= whole.question
+    return program.draft, program is not whole and bool(program.question) and not stands_alone
 
 
 def _is_explaining(rows: Sequence[Row], before: bool) -> bool:

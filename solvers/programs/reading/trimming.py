@@ -1,12 +1,12 @@
 """Take out of a draft the rows that are not the program's."""
 
 import re
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from lm_eval_tasks.solvers.equations import notation as equations
 from lm_eval_tasks.solvers.equations.parser import quantities_in
 from lm_eval_tasks.solvers.programs.constraints.queries import asks
-from lm_eval_tasks.solvers.programs.reading.cues import CORRECTION, RETRACTS, WITHDRAWS
+from lm_eval_tasks.solvers.programs.reading.cues import CORRECTION, REPLACES, WITHDRAWS
 from lm_eval_tasks.solvers.programs.reading.drafts import Draft, Section
 from lm_eval_tasks.solvers.programs.reading.layouts import GLOSSARY, LAYOUTS
 from lm_eval_tasks.solvers.programs.reading.lines import (
@@ -47,13 +47,16 @@ def trimmed(draft: Draft, language: Language) -> Draft:
 
 
 def is_amended(whole: Draft, kept: Draft, language: Language) -> bool:
-    """Whether the reply takes something back after its program, and then gives a new statement."""
+    """Whether the reply goes on after its program to replace a line with a new statement."""
     parse = LAYOUTS[language].parse
     own = [row for section in kept for row in section.rows]
     end = max((row.number for row in own), default=0)
     after = (row for section in whole for row in section.rows if row.number > end)
-    amending = dropwhile(lambda row: row.kind in CODE or not RETRACTS.search(row.text), after)
-    given = {parse(row.code) for row in amending if row.kind is Kind.STATEMENT}
+    given = {
+        parse(row.code)
+        for lead_in, row in pairwise(after)
+        if row.kind is Kind.STATEMENT and lead_in.kind not in CODE and REPLACES.search(lead_in.text)
+    }
     return bool(given and given - {parse(row.code) for row in own})
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from lm_eval_tasks.errors import LogicError
 from lm_eval_tasks.scorers.programs import score_program
+from lm_eval_tasks.solvers.equations import run_equations
 from lm_eval_tasks.solvers.programs import check_options, extract_program, read_program, run_program
 from tests.solvers.programs.writing import fol, outcome, rules
 from tests.support.runs import run
@@ -316,7 +317,11 @@ PATCH = fol(["¬Cod(lou)"], GOAL)
         (f"Note: I mistranslated a line. Use this instead:\n{fol([f'¬{FACT}'], GOAL)}", "syntax"),
         (f"Wait, that is wrong.\nIt must read:\n¬{GOAL}", "syntax"),
         (f"Wait, that is wrong. The second line should be:\n```\n¬{FACT}\n```", "syntax"),
-        (f"Wait, let me check.\nWe have:\n{FACT}", "A"),
+        (f"Actually, the second premise should be\n¬{FACT}", "syntax"),
+        (f"The second premise should be:\n{FACT}", "A"),
+        (f"Wait, let me check:\n{GOAL}", "A"),
+        (f"The result should be:\n{GOAL}", "A"),
+        (f"The mistake was in this line of the original program:\n¬{FACT}", "A"),
         ("Explanation:\nIt follows from this instance:\nEel(moe) → Fish(moe)", "A"),
         ("Alternatively, one could ask:\nEel(moe) → Fish(moe)", "A"),
     ],
@@ -325,7 +330,17 @@ def test_a_program_that_was_corrected_in_part_gets_no_verdict(sequel, expected):
     assert outcome(f"```\n{WHOLE}\n```\n{sequel}", "fol") == expected
 
 
-def test_nor_do_such_equations():
+def test_an_option_that_is_called_incorrect_corrects_nothing():
+    assert outcome(f"{WHOLE}\nOption B is incorrect, because we can derive\n{FACT}", "fol") == "A"
+
+
+def test_fewer_equations_may_answer_another_query():
+    first = "Equations:\nada = 4\nben = ada + 3\ncy = 2 * ben\ndan = cy\neve = dan\nQuery:\neve"
+    reply = f"{first}\nWait, it asks for Ben.\nEquations:\nada = 4\nben = ada + 3\nQuery:\nben"
+    assert run_equations(reply).answer == "7"
+
+
+def test_equations_that_were_corrected_in_part_get_no_verdict():
     reply = "Equations:\na = 4\nb = a + 3\nQuery:\nb\nWait, that is wrong. It should be:\nb = a - 3"
     assert read_program(reply, "equations").fault.reason == "syntax"
 
