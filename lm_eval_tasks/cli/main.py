@@ -1,6 +1,7 @@
 """Parse the command line, run a subcommand, and report a user's mistake in one line."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -24,6 +25,7 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(20_000)  # at 700, collecting takes a twentieth of a report's time
     try:
         status = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
