@@ -88,6 +88,12 @@ def panel(x_label: str, y_label: str, *, height: float = HEIGHT) -> Axes:
     return axes
 
 
+def step_panel(y_label: str) -> Axes:
+    axes = panel("Training step", y_label)
+    whole_ticks(axes)
+    return axes
+
+
 def rows(x_label: str, labels: Sequence[str], room: float = 1.0) -> Axes:
     """A panel with a row for each label, from the top."""
     axes = panel(x_label, "", height=0.8 + 0.22 * room * max(len(labels), 2))
@@ -160,7 +166,7 @@ def shortened(labels: Sequence[str], length: int = 24) -> list[str]:
     return short if len(set(short)) == len(set(labels)) else shortened(labels, length + 6)
 
 
-def percent_range(lowest: float) -> tuple[float, float]:
+def percent_range(lowest: float = 0.0) -> tuple[float, float]:
     """A difference of shares, such as a fallacy's, can be negative."""
     return min(0.0, lowest) - 3, 103
 

@@ -37,7 +37,6 @@ def fallacy_figures(
                 name: {step: profiles[label].get(name) for step, label in steps.items()}
                 for name in FALLACIES
             }
-            axes = drawing.panel("Training step", _AXIS)
+            axes = drawing.step_panel(_AXIS)
             drawing.curves(axes, lines, drawing.styles_for(list(lines)))
-            drawing.whole_ticks(axes)
             yield drawing.picture(axes, f"{title}: fallacies against training step", training)

@@ -32,7 +32,7 @@ def _by_budget(task: TaskComparison, styles: Styles) -> Iterator[Picture]:
         return
     axes = drawing.panel("Token budget", "Solved (%)")
     drawing.curves(axes, curves, styles)
-    axes.set_ylim(-3, 103)
+    axes.set_ylim(drawing.percent_range())
     axes.set_xscale("log", base=2)
     ticks = budgets[:: -(1 + (len(budgets) - 1) // 6)]
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
@@ -54,7 +54,7 @@ def _by_samples(task: TaskComparison, styles: Styles) -> Iterator[Picture]:
             for label, scores in task.scores.items()
         }
         drawing.curves(axes, lines, styles)
-        axes.set_ylim(-3, 103)
+        axes.set_ylim(drawing.percent_range())
         axes.set_xscale("log", base=2)
         axes.set_xticks(list(points), list(map(str, points)))
         yield drawing.picture(axes, _CURVE_TITLES.get(name, name), drawing.bands_note(len(lines)))
@@ -87,7 +87,7 @@ def _by_round(task: TaskComparison, styles: Styles) -> Iterator[Picture | Table]
     ):
         axes = drawing.panel("Round", y_label)
         drawing.curves(axes, lines, styles)
-        axes.set_ylim(-3, 103)
+        axes.set_ylim(drawing.percent_range())
         drawing.whole_ticks(axes)
         yield drawing.picture(axes, title, f"{caption} {drawing.bands_note(len(lines))}", figures)
 

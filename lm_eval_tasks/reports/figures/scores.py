@@ -110,14 +110,13 @@ def _by_step(scores: _Scores, comparison: Comparison, title: str) -> Iterator[Pi
     found = trainings({r.label: r.model for r in comparison.runs if r.label in scores.ranked})
     if comparison.entrants > len(comparison.runs) or all(len(own) < 2 for own in found.values()):
         return
-    axes = drawing.panel("Training step", scores.axis)
+    axes = drawing.step_panel(scores.axis)
     lines = {
         name: {step: scores.ranked[label] for step, label in steps.items()}
         for name, steps in found.items()
     }
     styles = drawing.styles_for(list(lines)) if len(lines) > 1 else dict.fromkeys(lines, _NO_RUN)
     drawing.curves(axes, lines, styles, percent=scores.percent)
-    drawing.whole_ticks(axes)
     caption = f"The step is read from each checkpoint's name. {drawing.bands_note(len(lines))}"
     yield drawing.picture(axes, title, caption)
 

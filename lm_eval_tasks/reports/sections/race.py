@@ -88,9 +88,8 @@ def _pictures(race: SavedRace) -> Iterator["Picture"]:
         for at, size in reversed(list(enumerate(race.stages[: race.reached])))
     }
     if lines:
-        axes = drawing.panel("Training step", "overall score (%)")
+        axes = drawing.step_panel("overall score (%)")
         drawing.curves(axes, lines, drawing.styles_for(list(lines)))
-        drawing.whole_ticks(axes)
         caption = (
             "A line joins scores on the same problems. Dropped checkpoints end on early lines."
         )

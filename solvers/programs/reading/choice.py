@@ -6,12 +6,7 @@ from collections.abc import Callable, Sequence
 from lm_eval_tasks.solvers.programs.reading.cues import AFTERWORD, CORRECTION
 from lm_eval_tasks.solvers.programs.reading.drafts import Draft, read_drafts, stated
 from lm_eval_tasks.solvers.programs.reading.layouts import GLOSSARY, LAYOUTS
-from lm_eval_tasks.solvers.programs.reading.lines import (
-    CODE,
-    Kind,
-    Row,
-    stems,
-)
+from lm_eval_tasks.solvers.programs.reading.lines import CODE, Kind, Row, stems
 from lm_eval_tasks.solvers.programs.verdict import Language
 
 _FINISHED = re.compile(r"""[.!?]["')]?$""")

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from lm_eval_tasks.solvers.equations.examples import EXAMPLES
 from lm_eval_tasks.solvers.programs.reading.drafts import read_drafts, stated
 from lm_eval_tasks.solvers.programs.reading.layouts import LAYOUTS, split_gloss
-from lm_eval_tasks.solvers.programs.reading.lines import Row, read_rows
-from lm_eval_tasks.solvers.programs.reading.premises import bare
+from lm_eval_tasks.solvers.programs.reading.lines import Row, bare, read_rows
 from lm_eval_tasks.solvers.programs.verdict import Language
 
 # The worked examples of Logic-LM's program prompts. A reply may be scored without its prompt, and

@@ -50,6 +50,7 @@ _OPENING = 80  # enough of a line to tell its kind
 _ARROWS = ("→", "⇒", "->", "=>")
 _JOINERS = (*_ARROWS, *"∧∨⊕↔&|", ">>>", ":-", "==")
 _WORD = re.compile(r"[A-Z]{3,}(?![a-z])|[^\W\d_][^\W\d_A-Z]{2,}")
+_PUNCTUATION = str.maketrans("", "", " \n.,;:\"'’`*")
 _FUNCTION_WORDS = {
     "abs", "all", "also", "and", "any", "are", "bool", "count", "distinct", "does", "either",
     "every", "everyone", "exists", "false", "for", "forall", "has", "have", "iff", "implies", "int",
@@ -308,6 +309,11 @@ def _introduces(label: str, code: str) -> bool:
         return False
     is_whole = not CONDITIONAL.match(label) or bool(_ARROW.search(code))
     return " " in label and is_whole and translates(code, label)
+
+
+def bare(text: str) -> str:
+    """Without case, spaces and punctuation, for telling whether two texts say the same."""
+    return text.lower().translate(_PUNCTUATION)
 
 
 def stems(text: str) -> set[str]:

@@ -19,6 +19,7 @@ from lm_eval_tasks.solvers.programs.reading.lines import (
     NOTE,
     Kind,
     Row,
+    bare,
     stems,
     translates,
 )
@@ -47,7 +48,6 @@ _DENIES = re.compile(
     r"|^(?:not|neither|either|otherwise|else)):$",
     re.IGNORECASE,
 )
-_PUNCTUATION = str.maketrans("", "", " \n.,;:\"'’`*")
 
 
 class Vocabulary:
@@ -198,11 +198,6 @@ def _says_no_more(sentence: str, codes: Iterable[str]) -> bool:
     """Whether nearly all of a sentence's words are names in some statements."""
     words = stems(sentence)
     return 4 * len(words.difference(*map(stems, codes))) <= len(words)
-
-
-def bare(text: str) -> str:
-    """Without case, spaces and punctuation, for telling whether two texts say the same."""
-    return text.lower().translate(_PUNCTUATION)
 
 
 def _is_remark(sentence: str, names: set[str]) -> bool:

@@ -9,14 +9,9 @@ from lm_eval_tasks.solvers.programs.constraints.queries import asks
 from lm_eval_tasks.solvers.programs.reading.cues import CORRECTION, REPLACES, WITHDRAWS
 from lm_eval_tasks.solvers.programs.reading.drafts import Draft, Section
 from lm_eval_tasks.solvers.programs.reading.layouts import GLOSSARY, LAYOUTS
-from lm_eval_tasks.solvers.programs.reading.lines import (
-    CODE,
-    Kind,
-    Row,
-)
+from lm_eval_tasks.solvers.programs.reading.lines import CODE, Kind, Row, bare
 from lm_eval_tasks.solvers.programs.reading.premises import (
     Vocabulary,
-    bare,
     before_afterword,
     premises_in,
     qualifies,
